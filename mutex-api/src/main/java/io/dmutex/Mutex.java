@@ -1,0 +1,80 @@
+package io.dmutex;
+
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.locks.Lock;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A named lock. Waiters are served in the order they arrived. Only {@link #asLock()} is reentrant:
+ * two other acquisitions exclude each other even on one thread.
+ *
+ * <p>A waiting call rides out an outage until its {@code maxWait}. It then reports "busy" only if
+ * it is known to be queued, and throws {@link MutexUnavailableException} otherwise. A {@code
+ * maxWait} of zero means one attempt, bounded by the client's {@code timeout}; a negative one is
+ * refused. A refusal that waiting cannot cure, such as a wrong password, is thrown at once. A call
+ * that ends without a hold leaves nothing behind.
+ *
+ * <p>Do not implement this interface: it may gain methods.
+ */
+public interface Mutex {
+  /** Waits for the lock as long as it takes. */
+  Hold acquire() throws InterruptedException;
+
+  /**
+   * Waits for the lock up to {@code maxWait}.
+   *
+   * @throws MutexTimeoutException if someone else still has it
+   * @throws MutexUnavailableException if the backend did not answer
+   */
+  Hold acquire(Duration maxWait) throws InterruptedException;
+
+  /**
+   * Takes the lock if nobody holds or wants it. An interrupt does not disturb the call and stays
+   * set.
+   *
+   * @return the hold, or empty if the lock is busy and for no other reason
+   * @throws MutexUnavailableException if the backend did not answer within {@code timeout}
+   */
+  Optional<Hold> tryAcquire();
+
+  /** Like {@link #acquire(Duration)}, but returns empty if someone else still has the lock. */
+  Optional<Hold> tryAcquire(Duration maxWait) throws InterruptedException;
+
+  /**
+   * Like {@link #acquire(Duration)}, without blocking. Completing the future yourself, as {@code
+   * cancel} and {@code orTimeout} do, withdraws the attempt or releases a grant that raced with it.
+   * The future completes on one of the client's callback threads, where it is safe to block.
+   */
+  CompletableFuture<Hold> acquireAsync(Duration maxWait);
+
+  /**
+   * Runs the body on this thread while holding the lock, and releases it afterwards.
+   *
+   * @throws X if the body does; a loss of the lock is then added to it as suppressed
+   * @throws MutexLostException if the body returned but the lock was lost while it ran
+   * @throws IllegalStateException if this thread already has the name through {@code call} or
+   *     {@link #asLock()}, and so would wait for itself
+   */
+  <T extends @Nullable Object, X extends Exception> T call(
+      Duration maxWait, HeldFunction<T, X> body) throws X, InterruptedException;
+
+  /**
+   * Like {@link #call}, without blocking. The lock is released when the body's stage completes, and
+   * then the result does. Cancelling the result withdraws an attempt that still waits, but never
+   * takes the lock from a body that has begun.
+   */
+  <T extends @Nullable Object> CompletableFuture<T> callAsync(
+      Duration maxWait, Function<? super Hold, ? extends CompletionStage<T>> body);
+
+  /**
+   * Returns this lock as a thread-owned, reentrant {@link Lock}. Entries are counted per client,
+   * name and thread, whichever object they go through. Once the lock is lost, {@code unlock()} and
+   * re-entry throw {@link MutexLostException}. A lock whose thread has ended is released within
+   * half a lease. Conditions are not supported.
+   */
+  Lock asLock();
+}

@@ -1,0 +1,32 @@
+package io.dmutex;
+
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Shows who holds the backend's locks, and frees a stuck one. Each call throws {@link
+ * MutexUnavailableException} if the backend does not answer within the client's {@code timeout}.
+ *
+ * <p>Do not implement this interface: it may gain methods.
+ */
+public interface MutexAdmin {
+  /** Describes a lock's holder and counts its waiters; empty if nobody holds it. */
+  Optional<MutexInfo> inspect(String name);
+
+  /**
+   * Describes up to {@code limit} held locks whose names start with the prefix, sorted by name. If
+   * more match, which of them appear is unspecified.
+   *
+   * @param prefix plain text, not a pattern; empty matches every name
+   * @param limit at least 1
+   */
+  List<MutexInfo> list(String prefix, int limit);
+
+  /**
+   * Frees the lock if that hold still has it, and lets the next waiter go ahead. The holder learns
+   * of it within half a lease, perhaps after its successor has begun.
+   *
+   * @return whether the hold was broken; a {@linkplain MutexInfo#isForeign() foreign} one never is
+   */
+  boolean breakHold(String name, String holdId);
+}

@@ -1,0 +1,74 @@
+package io.dmutex.internal.engine;
+
+import io.dmutex.Mutex;
+import io.dmutex.MutexAdmin;
+import io.dmutex.MutexClient;
+import io.dmutex.MutexListener;
+import io.dmutex.MutexOptions;
+import io.dmutex.internal.Names;
+import io.dmutex.spi.Backend;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+
+/** The {@link MutexClient} of every backend. */
+public final class EngineClient implements MutexClient {
+  private final Engine engine;
+
+  /** Takes ownership of the backend. */
+  public EngineClient(Backend backend) {
+    engine = new Engine(backend);
+  }
+
+  @Override
+  public Mutex mutex(String name) {
+    return mutex(name, MutexOptions.defaults());
+  }
+
+  @Override
+  public Mutex mutex(String name, MutexOptions options) {
+    return mutexFor(List.of(Names.checkName(name)), options);
+  }
+
+  @Override
+  public Mutex allOf(Collection<String> names) {
+    return allOf(names, MutexOptions.defaults());
+  }
+
+  @Override
+  public Mutex allOf(Collection<String> names, MutexOptions options) {
+    return mutexFor(Names.inLockOrder(names), options);
+  }
+
+  @Override
+  public MutexAdmin admin() {
+    engine.requireOpen();
+    return new EngineAdmin(engine);
+  }
+
+  @Override
+  public void addListener(MutexListener listener) {
+    engine.requireOpen();
+    engine.events.add(Objects.requireNonNull(listener, "listener"));
+  }
+
+  @Override
+  public void removeListener(MutexListener listener) {
+    engine.events.remove(listener);
+  }
+
+  @Override
+  public void close() {
+    engine.close();
+  }
+
+  @Override
+  public String toString() {
+    return "MutexClient for " + engine.backend.describe();
+  }
+
+  private Mutex mutexFor(List<String> names, MutexOptions options) {
+    engine.requireOpen();
+    return new EngineMutex(engine, new LockSpec(names, Objects.requireNonNull(options, "options")));
+  }
+}

@@ -1,0 +1,60 @@
+package io.dmutex.internal.engine;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import java.time.Duration;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+
+/** Waiting on the monotonic clock. */
+final class Waits {
+  /** About 73 years: as good as for ever, yet safe to add to a {@code nanoTime} value. */
+  static final long FOR_EVER = Long.MAX_VALUE / 4;
+
+  /**
+   * How long a call that failed waits for its clean-up. A healthy backend is then already clean
+   * when the caller looks, and a silent one delays the caller no further.
+   */
+  static final long CLEAN_UP_GRACE = Duration.ofMillis(100).toNanos();
+
+  private static final Duration LONGEST = Duration.ofNanos(FOR_EVER);
+
+  private Waits() {}
+
+  static long nanos(Duration duration) {
+    return duration.compareTo(LONGEST) > 0 ? FOR_EVER : duration.toNanos();
+  }
+
+  /** Tells whether the future completed, in any way, in time. */
+  static boolean await(CompletableFuture<?> future, long nanos) throws InterruptedException {
+    try {
+      future.get(nanos, NANOSECONDS);
+      return true;
+    } catch (ExecutionException | CancellationException completedBadly) {
+      return true;
+    } catch (TimeoutException e) {
+      return false;
+    }
+  }
+
+  /** Like {@link #await}, but an interrupt stays set instead of ending the wait. */
+  static boolean awaitUninterruptibly(CompletableFuture<?> future, long nanos) {
+    long deadline = System.nanoTime() + nanos;
+    boolean interrupted = false;
+    try {
+      while (true) {
+        try {
+          return await(future, deadline - System.nanoTime());
+        } catch (InterruptedException e) {
+          interrupted = true;
+        }
+      }
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+}

@@ -1,0 +1,59 @@
+package io.dmutex.spi;
+
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Makes a client's threads, named {@code dmutex-ROLE-N}, and waits for them to end. */
+public final class DaemonThreads {
+  private static final AtomicInteger NUMBER = new AtomicInteger();
+
+  private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
+
+  /** Creates an empty group. */
+  public DaemonThreads() {}
+
+  /** Returns a factory for threads with this role. */
+  public ThreadFactory factory(String role) {
+    return task -> {
+      threads.removeIf(thread -> thread.getState() == Thread.State.TERMINATED);
+      String name = "dmutex-" + role + "-" + NUMBER.incrementAndGet();
+      Thread thread = new Thread(null, task, name, 0, /* inheritThreadLocals= */ false);
+      thread.setDaemon(true);
+      threads.add(thread);
+      return thread;
+    };
+  }
+
+  /** Returns a one-thread scheduler that forgets a task as soon as it is cancelled. */
+  public ScheduledThreadPoolExecutor scheduler(String role) {
+    ScheduledThreadPoolExecutor scheduler = new ScheduledThreadPoolExecutor(1, factory(role));
+    scheduler.setRemoveOnCancelPolicy(true);
+    scheduler.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+    return scheduler;
+  }
+
+  /** Waits up to the limit for every thread but the caller's to end. An interrupt stays set. */
+  public void awaitEnd(Duration limit) {
+    long deadline = System.nanoTime() + limit.toNanos();
+    boolean interrupted = false;
+    for (Thread thread : threads) {
+      while (thread.isAlive()
+          && !thread.equals(Thread.currentThread())
+          && deadline - System.nanoTime() > 0) {
+        try {
+          TimeUnit.NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());
+        } catch (InterruptedException e) {
+          interrupted = true;
+        }
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

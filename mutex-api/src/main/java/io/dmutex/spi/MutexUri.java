@@ -1,0 +1,208 @@
+package io.dmutex.spi;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.dmutex.internal.Names;
+import java.net.URLDecoder;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A URI of the form {@code scheme://[user:password@]host[:port],.../path?option=value&...}. {@link
+ * java.net.URI} cannot read host lists, and quotes passwords in its errors.
+ *
+ * <p>Bad input is an {@link IllegalArgumentException} that quotes nothing that might be a secret.
+ */
+public final class MutexUri {
+  private static final int LONGEST = 16_384;
+  private static final Pattern FORM =
+      Pattern.compile(
+          "(?<scheme>[A-Za-z][A-Za-z0-9+.-]*)://(?:(?<credentials>[^/?]*)@)?"
+              + "(?<authority>[^/?]*)(?<path>[^?]*)(?:\\?(?<query>.*))?",
+          Pattern.DOTALL);
+
+  private final String scheme;
+  private final @Nullable String credentials;
+  private final String authority;
+  private final String path;
+  private final Map<String, String> options;
+
+  private MutexUri(Matcher form) {
+    scheme = form.group("scheme").toLowerCase(Locale.ROOT);
+    credentials = form.group("credentials");
+    authority = form.group("authority").strip();
+    path = decode(withoutOuterSlashes(form.group("path").strip()), "The URI's path");
+    options = readOptions(form.group("query"));
+  }
+
+  /** Splits a URI into its parts. */
+  public static MutexUri parse(@Nullable String uri) {
+    if (uri != null && uri.length() > LONGEST) {
+      throw new IllegalArgumentException("The URI is longer than " + LONGEST + " characters");
+    }
+    Matcher form = FORM.matcher(uri == null ? "" : uri.strip());
+    if (!form.matches()) {
+      throw new IllegalArgumentException(
+          "The URI must start with a scheme, as in redis://localhost:6379 or memory://test");
+    }
+    if (form.group("path").contains("@")) {
+      throw strayAtSign();
+    }
+    return new MutexUri(form);
+  }
+
+  /** Returns the scheme, in lower case. */
+  public String scheme() {
+    return scheme;
+  }
+
+  /** Returns the user, unless it is absent or empty. */
+  public Optional<String> user() {
+    int colon = credentials == null ? -1 : credentials.indexOf(':');
+    return credentials == null || colon <= 0
+        ? Optional.empty()
+        : Optional.of(decode(credentials.substring(0, colon), "The URI's user"));
+  }
+
+  /** Returns the password, unless it is absent or empty. Credentials without a colon are one. */
+  public Optional<String> password() {
+    return Optional.ofNullable(credentials)
+        .map(text -> decode(text.substring(text.indexOf(':') + 1), "The URI's password"))
+        .filter(password -> !password.isEmpty());
+  }
+
+  /** Returns the text between the credentials and the path. */
+  public String authority() {
+    return decode(authority, "The URI's host");
+  }
+
+  /** Returns the one or more hosts, in the order given. */
+  public List<Address> addresses(int defaultPort) {
+    List<Address> addresses =
+        Arrays.stream(authority().split(",", -1))
+            .filter(host -> !host.isBlank())
+            .map(host -> Address.parse(host, defaultPort))
+            .toList();
+    if (addresses.isEmpty()) {
+      throw new IllegalArgumentException("The " + scheme + ":// URI names no host");
+    }
+    return addresses;
+  }
+
+  /** Returns the path without slashes at either end; empty if there is none. */
+  public String path() {
+    return path;
+  }
+
+  /** Refuses every option but these, {@code lease} and {@code timeout}. Call it first. */
+  public void allowOptions(String... names) {
+    Set<String> valid = new TreeSet<>(List.of(names));
+    valid.addAll(List.of("lease", "timeout"));
+    String afterSecret = null;
+    for (String name : options.keySet()) {
+      if (!valid.contains(name)) {
+        // What follows an unescaped '&' in a secret looks like an option.
+        String which =
+            afterSecret == null
+                ? Names.quote(name)
+                : "after " + afterSecret + " (write '&' in a value as %26)";
+        throw new IllegalArgumentException(
+            "Unknown option %s in the %s:// URI; valid options: %s"
+                .formatted(which, scheme, String.join(", ", valid)));
+      }
+      afterSecret = name.endsWith("secret") || name.endsWith("password") ? name : null;
+    }
+  }
+
+  /** Returns an option's value, which may be an empty string. The name is in lower case. */
+  public Optional<String> option(String name) {
+    return Optional.ofNullable(options.get(name));
+  }
+
+  /** Returns a yes-or-no option. Its name alone means yes. */
+  public boolean flag(String name, boolean otherwise) {
+    String value = options.get(name);
+    if (value == null) {
+      return otherwise;
+    }
+    return switch (value.toLowerCase(Locale.ROOT)) {
+      case "", "true", "yes", "on", "1" -> true;
+      case "false", "no", "off", "0" -> false;
+      default -> throw new IllegalArgumentException(name + " must be true or false");
+    };
+  }
+
+  /** Returns the {@code lease} and {@code timeout} options, or their defaults. */
+  public Timing timing() {
+    return new Timing(
+        duration("lease", Timing.DEFAULT.lease()), duration("timeout", Timing.DEFAULT.timeout()));
+  }
+
+  /** Shows the scheme alone, since any other part may hold a misplaced secret. */
+  @Override
+  public String toString() {
+    return scheme + "://...";
+  }
+
+  private Duration duration(String name, Duration otherwise) {
+    return option(name).map(text -> Durations.parse(name, text)).orElse(otherwise);
+  }
+
+  private static Map<String, String> readOptions(@Nullable String query) {
+    Map<String, String> options = new LinkedHashMap<>();
+    for (String pair : (query == null ? "" : query).split("&", -1)) {
+      if (pair.isBlank()) {
+        continue;
+      }
+      String[] parts = pair.split("=", 2);
+      String name = parts[0].strip().toLowerCase(Locale.ROOT);
+      if (name.contains("@")) {
+        throw strayAtSign();
+      }
+      String value = parts.length == 1 ? "" : decode(parts[1].strip(), "An option in the URI");
+      String earlier = options.put(name, value);
+      if (earlier != null && !earlier.equals(value)) {
+        throw new IllegalArgumentException(
+            "The URI gives the option " + Names.quote(name) + " two different values");
+      }
+    }
+    return options;
+  }
+
+  private static String withoutOuterSlashes(String path) {
+    int start = 0;
+    int end = path.length();
+    while (start < end && path.charAt(start) == '/') {
+      start++;
+    }
+    while (start < end && path.charAt(end - 1) == '/') {
+      end--;
+    }
+    return path.substring(start, end);
+  }
+
+  private static String decode(String text, String what) {
+    try {
+      return URLDecoder.decode(text.replace("+", "%2B"), UTF_8);
+    } catch (IllegalArgumentException quotesTheText) {
+      throw new IllegalArgumentException(
+          what + " has a '%' that starts no escape; write it as %25");
+    }
+  }
+
+  private static IllegalArgumentException strayAtSign() {
+    return new IllegalArgumentException(
+        "The URI has an '@' after its host. In a password, write '/' as %2F and '?' as %3F;"
+            + " elsewhere, write '@' as %40");
+  }
+}

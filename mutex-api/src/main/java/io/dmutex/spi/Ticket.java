@@ -1,0 +1,26 @@
+package io.dmutex.spi;
+
+import java.util.concurrent.CompletableFuture;
+
+/** A backend's side of one {@link Attempt}. */
+@FunctionalInterface
+public interface Ticket {
+  /** What ending an attempt found. */
+  enum Ending {
+    /** Nothing of the attempt is left, or what is left expires by itself. */
+    ENDED,
+    /**
+     * The attempt had been granted, and the lock was already gone. Only for a backend that is sure:
+     * a release that may have run twice is {@link #ENDED}.
+     */
+    WAS_LOST
+  }
+
+  /**
+   * Withdraws or releases the attempt, whatever state it is in. The engine calls this exactly once
+   * for each ticket, also after {@code busy}, {@code lost} and {@code refused}. The backend stops
+   * renewing and retries in the background until nothing can be left. The future never fails; it
+   * completes at once if nothing was ever sent.
+   */
+  CompletableFuture<Ending> end();
+}
