@@ -23,6 +23,7 @@ final class CallbackPool implements Executor {
   private final Timer timer;
   private final AtomicBoolean watching = new AtomicBoolean();
 
+  @SuppressWarnings("ErroneousThreadPoolConstructorChecker") // resize() raises the core size.
   CallbackPool(ThreadFactory threads, Timer timer) {
     this.timer = timer;
     pool =
