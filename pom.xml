@@ -39,6 +39,8 @@
     <testcontainers.version>2.0.5</testcontainers.version>
     <zookeeper.version>3.9.6</zookeeper.version>
 
+    <!-- With -Werror, Error Prone stops at the first file; -Djavac.warnings=-g lists them all. -->
+    <javac.warnings>-Werror</javac.warnings>
     <!-- Futures carry callbacks here, and most derived stages have nothing more to say. -->
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:FutureReturnValueIgnored:OFF</errorprone.flags>
   </properties>
@@ -249,7 +251,7 @@
                 </path>
               </annotationProcessorPaths>
               <compilerArgs>
-                <arg>-Werror</arg>
+                <arg>${javac.warnings}</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
               </compilerArgs>

@@ -19,11 +19,20 @@ public final class DaemonThreads {
 
   /** Returns a factory for threads with this role. */
   public ThreadFactory factory(String role) {
+    return watching(
+        task -> {
+          String name = "dmutex-" + role + "-" + NUMBER.incrementAndGet();
+          Thread thread = new Thread(null, task, name, 0, /* inheritThreadLocals= */ false);
+          thread.setDaemon(true);
+          return thread;
+        });
+  }
+
+  /** Wraps a library's own factory, so that {@link #awaitEnd} waits for its threads too. */
+  public ThreadFactory watching(ThreadFactory factory) {
     return task -> {
       threads.removeIf(thread -> thread.getState() == Thread.State.TERMINATED);
-      String name = "dmutex-" + role + "-" + NUMBER.incrementAndGet();
-      Thread thread = new Thread(null, task, name, 0, /* inheritThreadLocals= */ false);
-      thread.setDaemon(true);
+      Thread thread = factory.newThread(task);
       threads.add(thread);
       return thread;
     };

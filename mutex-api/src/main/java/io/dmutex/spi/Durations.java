@@ -37,8 +37,8 @@ public final class Durations {
 
   /** Writes a duration for a message. */
   public static String format(Duration duration) {
-    if (duration.getSeconds() == 0) {
-      return BigDecimal.valueOf(duration.getNano(), 6).stripTrailingZeros().toPlainString() + "ms";
+    if (duration.toSeconds() == 0) {
+      return BigDecimal.valueOf(duration.toNanos(), 6).stripTrailingZeros().toPlainString() + "ms";
     }
     return duration.toString().substring("PT".length()).toLowerCase(Locale.ROOT);
   }
