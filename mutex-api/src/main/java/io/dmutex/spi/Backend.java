@@ -38,6 +38,14 @@ public interface Backend extends AutoCloseable {
   CompletableFuture<Boolean> breakHold(String name, String holdId);
 
   /**
+   * Finds out whether the backend is fit for locks: its version, permissions, settings or members.
+   * The future fails, with the reason, if the backend cannot be reached.
+   */
+  default CompletableFuture<List<Finding>> check() {
+    return CompletableFuture.completedFuture(List.of());
+  }
+
+  /**
    * Closes connections and stops threads, in bounded time. The engine has ended every ticket by
    * then, and given the backend its time-out to confirm that.
    */

@@ -1,7 +1,9 @@
 package io.dmutex.spi;
 
 import io.dmutex.MutexClient;
+import io.dmutex.internal.TokenFloor;
 import io.dmutex.internal.engine.EngineClient;
+import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.Set;
@@ -10,13 +12,19 @@ import java.util.TreeSet;
 /** Finds the backend for a URI, and puts the engine in front of a backend. */
 public final class Backends {
   private static final Map<String, String> MODULE_BY_SCHEME =
-      Map.of(
-          "redis", "mutex-redis",
-          "rediss", "mutex-redis",
-          "zookeeper", "mutex-zookeeper",
-          "central", "mutex-native",
-          "ricart-agrawala", "mutex-native",
-          "token-ring", "mutex-native");
+      Map.ofEntries(
+          Map.entry("redis", "mutex-redis"),
+          Map.entry("rediss", "mutex-redis"),
+          Map.entry("redis-sentinel", "mutex-redis"),
+          Map.entry("rediss-sentinel", "mutex-redis"),
+          Map.entry("redis-cluster", "mutex-redis"),
+          Map.entry("rediss-cluster", "mutex-redis"),
+          Map.entry("redlock", "mutex-redis"),
+          Map.entry("redlocks", "mutex-redis"),
+          Map.entry("zookeeper", "mutex-zookeeper"),
+          Map.entry("central", "mutex-native"),
+          Map.entry("ricart-agrawala", "mutex-native"),
+          Map.entry("token-ring", "mutex-native"));
 
   private Backends() {}
 
@@ -28,7 +36,8 @@ public final class Backends {
     for (BackendProvider provider :
         ServiceLoader.load(BackendProvider.class, Backends.class.getClassLoader())) {
       if (provider.schemes().contains(parsed.scheme())) {
-        return provider.open(parsed);
+        long floor = parsed.tokenFloor();
+        return TokenFloor.under(provider.open(parsed), floor);
       }
       installed.addAll(provider.schemes());
     }
@@ -38,6 +47,25 @@ public final class Backends {
   /** Returns a client that owns the backend and closes it. */
   public static MutexClient client(Backend backend) {
     return new EngineClient(backend);
+  }
+
+  /** Returns such a client whose tokens are above a floor that {@link #checkFloor} accepted. */
+  public static MutexClient client(Backend backend, long tokenFloor) {
+    return client(TokenFloor.under(backend, tokenFloor));
+  }
+
+  /** Returns a builder's token floor, or throws {@link IllegalArgumentException}. */
+  public static long checkFloor(long tokenFloor) {
+    return TokenFloor.check(tokenFloor);
+  }
+
+  /**
+   * Asks a client's backend whether it is fit for locks, within the client's time-out.
+   *
+   * @throws io.dmutex.MutexUnavailableException if it does not answer
+   */
+  public static List<Finding> check(MutexClient client) {
+    return ((EngineClient) client).check();
   }
 
   private static String noBackendFor(String scheme, Set<String> installed) {

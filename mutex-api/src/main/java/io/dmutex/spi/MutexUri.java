@@ -3,6 +3,7 @@ package io.dmutex.spi;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dmutex.internal.Names;
+import io.dmutex.internal.TokenFloor;
 import java.net.URLDecoder;
 import java.time.Duration;
 import java.util.Arrays;
@@ -104,10 +105,10 @@ public final class MutexUri {
     return path;
   }
 
-  /** Refuses every option but these, {@code lease} and {@code timeout}. Call it first. */
+  /** Refuses every option but these and the ones that all backends take. Call it first. */
   public void allowOptions(String... names) {
     Set<String> valid = new TreeSet<>(List.of(names));
-    valid.addAll(List.of("lease", "timeout"));
+    valid.addAll(List.of("lease", "timeout", "token-floor"));
     String afterSecret = null;
     for (String name : options.keySet()) {
       if (!valid.contains(name)) {
@@ -146,6 +147,11 @@ public final class MutexUri {
   public Timing timing() {
     return new Timing(
         duration("lease", Timing.DEFAULT.lease()), duration("timeout", Timing.DEFAULT.timeout()));
+  }
+
+  /** Returns the {@code token-floor} option, or 0. */
+  public long tokenFloor() {
+    return option("token-floor").map(TokenFloor::parse).orElse(0L);
   }
 
   /** Shows the scheme alone, since any other part may hold a misplaced secret. */

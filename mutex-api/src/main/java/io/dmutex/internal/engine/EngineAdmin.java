@@ -4,6 +4,7 @@ import io.dmutex.MutexAdmin;
 import io.dmutex.MutexInfo;
 import io.dmutex.internal.Names;
 import io.dmutex.spi.Durations;
+import io.dmutex.spi.Finding;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -38,6 +39,10 @@ record EngineAdmin(Engine engine) implements MutexAdmin {
     Names.checkName(name);
     String id = Objects.requireNonNull(holdId, "holdId").strip().toLowerCase(Locale.ROOT);
     return ask("break lock " + Names.quote(name), () -> engine.backend.breakHold(name, id));
+  }
+
+  List<Finding> check() {
+    return ask("check the backend", engine.backend::check);
   }
 
   @Override

@@ -7,6 +7,7 @@ import io.dmutex.MutexListener;
 import io.dmutex.MutexOptions;
 import io.dmutex.internal.Names;
 import io.dmutex.spi.Backend;
+import io.dmutex.spi.Finding;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
@@ -55,6 +56,11 @@ public final class EngineClient implements MutexClient {
   @Override
   public void removeListener(MutexListener listener) {
     engine.events.remove(listener);
+  }
+
+  /** Asks the backend whether it is fit for locks. */
+  public List<Finding> check() {
+    return new EngineAdmin(engine).check();
   }
 
   @Override

@@ -1,0 +1,29 @@
+# Sourced by the scripts: gets a missing program from the system's package manager.
+
+# need_program PROGRAM DEBIAN_PACKAGE OTHER_PACKAGE
+need_program() {
+  command -v "$1" >/dev/null && return
+  echo "$1 is not on the PATH; installing it." >&2
+  if command -v apt-get >/dev/null; then
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$2"
+  elif command -v dnf >/dev/null; then
+    as_root dnf install -y "$3"
+  elif command -v apk >/dev/null; then
+    as_root apk add "$3"
+  elif command -v brew >/dev/null; then
+    announce brew install "$3"
+  fi
+  command -v "$1" >/dev/null && return
+  echo "Could not install $1. Put it on the PATH and run this again." >&2
+  return 1
+}
+
+as_root() {
+  if [ "$(id -u)" = 0 ]; then announce "$@"; else announce sudo "$@"; fi
+}
+
+announce() {
+  echo "+ $*" >&2
+  "$@" >&2
+}
