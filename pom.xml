@@ -20,6 +20,7 @@
 
   <modules>
     <module>mutex-api</module>
+    <module>mutex-testkit</module>
   </modules>
 
   <properties>
