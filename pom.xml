@@ -21,6 +21,7 @@
   <modules>
     <module>mutex-api</module>
     <module>mutex-testkit</module>
+    <module>mutex-zookeeper</module>
   </modules>
 
   <properties>

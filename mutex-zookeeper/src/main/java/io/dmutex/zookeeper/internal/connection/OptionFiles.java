@@ -1,0 +1,28 @@
+package io.dmutex.zookeeper.internal.connection;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Reads the small text files that a URI's options name. */
+final class OptionFiles {
+  private static final int LARGEST = 1 << 20;
+
+  private OptionFiles() {}
+
+  static String read(String option, String file) {
+    try (InputStream in = Files.newInputStream(Path.of(file))) {
+      byte[] bytes = in.readNBytes(LARGEST + 1);
+      if (bytes.length > LARGEST) {
+        throw new IllegalArgumentException("The " + option + " is larger than 1 MiB: " + file);
+      }
+      // Some editors begin a file with a byte order mark.
+      return new String(bytes, UTF_8).replaceFirst("^\\uFEFF", "");
+    } catch (IOException e) {
+      throw new IllegalArgumentException("The " + option + " cannot be read: " + e, e);
+    }
+  }
+}

@@ -1,0 +1,73 @@
+package io.dmutex.zookeeper.internal.queue;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.dmutex.MutexUnavailableException;
+import io.dmutex.zookeeper.internal.connection.Link;
+import io.dmutex.zookeeper.internal.format.NodeName;
+import java.util.Map;
+import java.util.WeakHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.curator.CuratorZookeeperClient;
+
+/** Keeps sessions and queues within the 1 MiB that ZooKeeper allows a packet. */
+public final class Limits {
+  /** A queue may grow to this. Attempts on their way can overshoot it until they are refused. */
+  static final int LONGEST_QUEUE = 12_000;
+
+  /** The most children of 55 characters that any client can list without losing its connection. */
+  public static final int MOST_LISTABLE = 17_000;
+
+  /** A session ends in one transaction that lists its nodes, and the server does not check it. */
+  private static final int MOST_SESSION_BYTES = 1_000_000;
+
+  private static final int BYTES_BEFORE_A_PATH = 4;
+
+  /** Lock clients that borrow the same Curator client share its session. */
+  private static final Map<CuratorZookeeperClient, AtomicInteger> BYTES_BY_CLIENT =
+      new WeakHashMap<>();
+
+  private final AtomicInteger sessionBytes;
+  private final int chrootBytes;
+
+  Limits(Link link) {
+    CuratorZookeeperClient client = link.curator().getZookeeperClient();
+    synchronized (BYTES_BY_CLIENT) {
+      sessionBytes = BYTES_BY_CLIENT.computeIfAbsent(client, unused -> new AtomicInteger());
+    }
+    chrootBytes = link.chroot().getBytes(UTF_8).length;
+  }
+
+  /** Says that a queue is too long to join or to list. */
+  public static MutexUnavailableException queueTooLong(String lockPath, int length) {
+    return new MutexUnavailableException(
+        "the queue at %s has %d nodes, and the limit is %d: ZooKeeper cannot list much more"
+            .formatted(lockPath, length, LONGEST_QUEUE));
+  }
+
+  static MutexUnavailableException sessionFull() {
+    return new MutexUnavailableException(
+        "this client holds and awaits too many locks: the paths of its nodes have reached the limit"
+            + " of 1 MB, and a larger session can stop the ensemble when it ends. Use more clients"
+            + " or shorter names");
+  }
+
+  /** Takes room for one node, if the session has it. */
+  boolean reserve(String lockPath, String attemptId) {
+    int bytes = bytesOf(lockPath, attemptId);
+    int before = sessionBytes.getAndUpdate(n -> n + bytes > MOST_SESSION_BYTES ? n : n + bytes);
+    return before + bytes <= MOST_SESSION_BYTES;
+  }
+
+  void release(String lockPath, String attemptId) {
+    sessionBytes.addAndGet(-bytesOf(lockPath, attemptId));
+  }
+
+  private int bytesOf(String lockPath, String attemptId) {
+    String path = lockPath + "/" + NodeName.prefixFor(attemptId);
+    return BYTES_BEFORE_A_PATH
+        + chrootBytes
+        + path.getBytes(UTF_8).length
+        + NodeName.SEQUENCE_LENGTH;
+  }
+}

@@ -1,0 +1,5 @@
+/** The lock protocol. All state here is confined to the session's serial executor. */
+@NullMarked
+package io.dmutex.zookeeper.internal.queue;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,276 @@
+package io.dmutex.zookeeper.internal.session;
+
+import java.util.ArrayDeque;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.KeeperException.Code;
+import org.apache.zookeeper.Op;
+import org.apache.zookeeper.OpResult;
+import org.apache.zookeeper.Watcher;
+import org.apache.zookeeper.Watcher.WatcherType;
+import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.data.ACL;
+import org.apache.zookeeper.data.Stat;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Requests on one connection. They run in the order given and are answered in that order, on the
+ * serial executor. The first that meets a broken connection ends the pipeline: no answer follows,
+ * and whoever waited for one starts again on the next.
+ *
+ * <p>It uses the handle directly, because Curator's retries would reorder requests and carry them
+ * into another session.
+ */
+public final class Pipeline {
+  /** Keeps a burst of requests from standing between the heartbeat and the server. */
+  private static final int MOST_IN_FLIGHT = 256;
+
+  private static final int ANY_VERSION = -1;
+  private static final Set<Code> BREAKS =
+      EnumSet.of(
+          Code.CONNECTIONLOSS,
+          Code.SESSIONEXPIRED,
+          Code.SESSIONMOVED,
+          Code.AUTHFAILED,
+          Code.SESSIONCLOSEDREQUIRESASLAUTH,
+          Code.OPERATIONTIMEOUT,
+          Code.NOTREADONLY,
+          Code.THROTTLEDOP);
+
+  /** A node that was created. */
+  public record Created(String path, Stat stat) {}
+
+  /** A node that was read. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  public record Content(byte[] data, Stat stat) {}
+
+  private interface Answer<T> {
+    void give(int resultCode, @Nullable T value);
+  }
+
+  private interface Call<T> {
+    void start(Answer<T> answer);
+  }
+
+  private final ZooKeeper handle;
+  private final Executor serial;
+  private final Watcher watcher;
+  private final boolean sharesSession;
+  private final Consumer<Code> onBreak;
+  private final Queue<Runnable> backlog = new ArrayDeque<>();
+  private int inFlight;
+  private boolean ended;
+
+  Pipeline(
+      ZooKeeper handle,
+      Executor serial,
+      Watcher watcher,
+      boolean sharesSession,
+      Consumer<Code> onBreak) {
+    this.handle = handle;
+    this.serial = serial;
+    this.watcher = watcher;
+    this.sharesSession = sharesSession;
+    this.onBreak = onBreak;
+  }
+
+  /** Creates a node. */
+  public void create(
+      String path, byte[] data, List<ACL> acl, CreateMode mode, Consumer<Reply<Created>> then) {
+    send(
+        then,
+        answer ->
+            handle.create(
+                path,
+                data,
+                acl,
+                mode,
+                (code, asked, context, made, stat) -> answer.give(code, new Created(made, stat)),
+                null));
+  }
+
+  /** Deletes a node, whatever its data. */
+  public void delete(String path, Consumer<Reply<Void>> then) {
+    delete(path, ANY_VERSION, then);
+  }
+
+  /** Deletes a node whose data nobody has changed. */
+  public void deleteUnchanged(String path, Consumer<Reply<Void>> then) {
+    delete(path, 0, then);
+  }
+
+  /** Writes the data of a node that nobody has changed. */
+  public void writeUnchanged(String path, byte[] data) {
+    this.<Stat>send(
+        reply -> {},
+        answer ->
+            handle.setData(path, data, 0, (code, p, c, stat) -> answer.give(code, stat), null));
+  }
+
+  /** Reads a node's counters. */
+  public void stat(String path, Consumer<Reply<Stat>> then) {
+    send(then, statCall(path));
+  }
+
+  /** Reads a node. */
+  public void read(String path, Consumer<Reply<Content>> then) {
+    getData(path, null, then);
+  }
+
+  /** Watches a node. A missing one leaves no watch. */
+  public void watch(String path, Consumer<Reply<Content>> then) {
+    getData(path, watcher, then);
+  }
+
+  /** Stops watching a node. */
+  public void unwatch(String path) {
+    this.<Void>send(
+        reply -> {},
+        answer -> {
+          // Only removing all of a session's watchers clears the server's watch. In a shared
+          // session that would take the application's too, so there it goes with its node.
+          if (sharesSession) {
+            handle.removeWatches(
+                path,
+                watcher,
+                WatcherType.Data,
+                false,
+                (code, p, c) -> answer.give(code, null),
+                null);
+          } else {
+            handle.removeAllWatches(
+                path, WatcherType.Data, false, (code, p, c) -> answer.give(code, null), null);
+          }
+        });
+  }
+
+  /** Lists a node's children. A reply that is too long for the client breaks the connection. */
+  public void children(String path, Consumer<Reply<List<String>>> then) {
+    send(
+        then,
+        answer ->
+            handle.getChildren(path, false, (code, p, c, names) -> answer.give(code, names), null));
+  }
+
+  /** Reads a node's ACL. */
+  public void acl(String path, Consumer<Reply<List<ACL>>> then) {
+    send(
+        then,
+        answer ->
+            handle.getACL(path, null, (code, p, c, acl, stat) -> answer.give(code, acl), null));
+  }
+
+  /** Tells for each path, in one request, whether its node is gone. */
+  public void areGone(List<String> paths, Consumer<Reply<List<Boolean>>> then) {
+    send(
+        then,
+        answer ->
+            handle.multi(
+                paths.stream().map(Op::getData).toList(),
+                (code, p, c, results) -> {
+                  if (results == null) {
+                    answer.give(code, null);
+                  } else {
+                    answer.give(
+                        Code.OK.intValue(), results.stream().map(Pipeline::isGone).toList());
+                  }
+                },
+                null));
+  }
+
+  /** Lets the server catch up with the leader before it runs the next request. */
+  public void sync(Runnable then) {
+    this.<Void>send(
+        reply -> then.run(),
+        answer -> handle.sync("/", (code, p, c) -> answer.give(code, null), null));
+  }
+
+  /** Lists the paths of the session's ephemeral nodes, with any chroot in front. */
+  void ephemerals(Consumer<Reply<List<String>>> then) {
+    send(then, answer -> handle.getEphemerals((code, c, paths) -> answer.give(code, paths), null));
+  }
+
+  /** Sends a write that changes nothing, ahead of the backlog. */
+  void checkAtOnce(String path, Consumer<Reply<Void>> then) {
+    start(
+        then,
+        answer ->
+            handle.multi(
+                List.of(Op.check(path, ANY_VERSION)),
+                (code, p, c, results) -> answer.give(code, null),
+                null));
+  }
+
+  /** Sends a read, ahead of the backlog. */
+  void statAtOnce(String path, Consumer<Reply<Stat>> then) {
+    start(then, statCall(path));
+  }
+
+  void end() {
+    ended = true;
+    backlog.clear();
+  }
+
+  private static boolean isGone(OpResult result) {
+    return result instanceof OpResult.ErrorResult error && error.getErr() == Code.NONODE.intValue();
+  }
+
+  private Call<Stat> statCall(String path) {
+    return answer ->
+        handle.exists(path, false, (code, p, c, stat) -> answer.give(code, stat), null);
+  }
+
+  private void delete(String path, int version, Consumer<Reply<Void>> then) {
+    send(
+        then,
+        answer -> handle.delete(path, version, (code, p, c) -> answer.give(code, null), null));
+  }
+
+  private void getData(String path, @Nullable Watcher toTell, Consumer<Reply<Content>> then) {
+    send(
+        then,
+        answer ->
+            handle.getData(
+                path,
+                toTell,
+                (code, p, c, data, stat) ->
+                    answer.give(code, new Content(data == null ? new byte[0] : data, stat)),
+                null));
+  }
+
+  private <T> void send(Consumer<Reply<T>> then, Call<T> call) {
+    if (inFlight < MOST_IN_FLIGHT && backlog.isEmpty()) {
+      start(then, call);
+    } else {
+      backlog.add(() -> start(then, call));
+    }
+  }
+
+  private <T> void start(Consumer<Reply<T>> then, Call<T> call) {
+    if (!ended) {
+      inFlight++;
+      call.start(
+          (code, value) -> serial.execute(() -> deliver(new Reply<>(Code.get(code), value), then)));
+    }
+  }
+
+  private <T> void deliver(Reply<T> reply, Consumer<Reply<T>> then) {
+    if (ended) {
+      return;
+    }
+    if (BREAKS.contains(reply.code())) {
+      onBreak.accept(reply.code());
+      return;
+    }
+    inFlight--;
+    while (inFlight < MOST_IN_FLIGHT && !backlog.isEmpty()) {
+      backlog.remove().run();
+    }
+    then.accept(reply);
+  }
+}

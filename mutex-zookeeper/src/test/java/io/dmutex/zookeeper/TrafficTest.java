@@ -1,0 +1,114 @@
+package io.dmutex.zookeeper;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.dmutex.Hold;
+import io.dmutex.MutexClient;
+import io.dmutex.testkit.proxy.Direction;
+import io.dmutex.testkit.proxy.FaultProxy;
+import io.dmutex.testkit.proxy.Traffic;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+/** Counts what crosses the network. With a lease this long, no heartbeat falls into a count. */
+class TrafficTest extends ZooKeeperTestBase {
+  private static final String NO_HEARTBEAT = "10m";
+
+  /** Long enough that pipelined requests have all left before the first reply arrives. */
+  private static final Duration DELAY = Duration.ofMillis(300);
+
+  @Test
+  void acquireAndReleaseTakeTwoRoundTrips() throws Exception {
+    FaultProxy proxy = proxy();
+    MutexClient client = client(proxy, NO_HEARTBEAT);
+    client.admin().inspect("connected");
+    settle(proxy);
+    proxy.delay(Direction.TO_CLIENT, DELAY);
+
+    assertThat(roundTrips(proxy, client, "first")).as("without even a root").isEqualTo(2);
+    assertThat(roundTrips(proxy, client, "fresh")).as("on a new name").isEqualTo(2);
+    assertThat(roundTrips(proxy, client, "fresh")).as("on a name just used").isEqualTo(2);
+  }
+
+  @Test
+  void theNextInLineTakesOverWithoutARequest() throws Exception {
+    Hold first = client().mutex("a").acquire(PATIENCE);
+    CompletableFuture<Hold> second = queue(client(), "a");
+    CompletableFuture<Hold> third = queue(client(), "a");
+    FaultProxy proxy = proxy();
+    CompletableFuture<Hold> fourth = queue(client(proxy, NO_HEARTBEAT), "a");
+    first.close();
+    get(second).close();
+    Hold last = get(third);
+    Traffic before = settle(proxy);
+
+    last.close();
+
+    assertThat(get(fourth).isValid()).isTrue();
+    assertThat(proxy.traffic().since(before).requests()).isZero();
+  }
+
+  @Test
+  void aReleaseWakesOnlyTheThreeNearestWaiters() throws Exception {
+    Hold hold = client().mutex("a").acquire(PATIENCE);
+    CompletableFuture<Hold> next = queue(client(), "a");
+    queue(client(), "a");
+    queue(client(), "a");
+    FaultProxy rest = proxy();
+    for (int i = 0; i < 6; i++) {
+      queue(client(rest, NO_HEARTBEAT), "a");
+    }
+    Traffic before = settle(rest);
+
+    hold.close();
+    get(next);
+
+    assertThat(settle(rest).since(before).bytesToClient()).isZero();
+  }
+
+  @Test
+  void idleWaitersCostOnlyTheHeartbeat() throws Exception {
+    MutexClient holder = client();
+    FaultProxy proxy = proxy();
+    Duration lease = Duration.ofSeconds(7);
+    MutexClient client = client(proxy, lease.toString());
+    List<CompletableFuture<Hold>> waiters = new ArrayList<>();
+    for (int name = 0; name < 10; name++) {
+      holder.mutex("n" + name).acquire(PATIENCE);
+      for (int i = 0; i < 5; i++) {
+        waiters.add(queue(client, "n" + name));
+      }
+    }
+    settle(proxy);
+
+    long start = System.nanoTime();
+    Traffic before = proxy.traffic();
+    Thread.sleep(2_500);
+    Traffic idle = proxy.traffic().since(before);
+    long beats = (System.nanoTime() - start) / lease.dividedBy(7).toNanos() + 1;
+
+    assertThat(waiters).noneMatch(CompletableFuture::isDone);
+    assertThat(idle.requests()).isBetween(1L, beats);
+    assertThat(idle.bytesToServer()).isLessThan(beats * 64);
+  }
+
+  private static long roundTrips(FaultProxy proxy, MutexClient client, String name)
+      throws Exception {
+    Traffic before = proxy.traffic();
+    client.mutex(name).acquire(PATIENCE).close();
+    return proxy.traffic().since(before).roundTrips();
+  }
+
+  /** Waits until nothing has crossed the proxy for a while. */
+  private static Traffic settle(FaultProxy proxy) throws InterruptedException {
+    Traffic seen;
+    do {
+      seen = proxy.traffic();
+      Thread.sleep(400);
+    } while (!seen.equals(proxy.traffic()));
+    return seen;
+  }
+}
