@@ -65,7 +65,7 @@
     </dependency>
 
     <!-- Provided, so that the testkit never changes the versions that a project tests with. The
-         extension needs JUnit; the contract suite needs all three. -->
+         extension needs JUnit; the contract suite needs AssertJ too. -->
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter-api</artifactId>
@@ -74,11 +74,6 @@
     <dependency>
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.awaitility</groupId>
-      <artifactId>awaitility</artifactId>
       <scope>provided</scope>
     </dependency>
     <!-- Only so that the compiler can read the annotations on ZooKeeper's classes. -->

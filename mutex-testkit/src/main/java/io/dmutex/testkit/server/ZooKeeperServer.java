@@ -57,6 +57,11 @@ public final class ZooKeeperServer extends TestServer {
     }
   }
 
+  /** Returns the path of every node that anyone may see. */
+  public List<String> nodes() {
+    return Nodes.at(address());
+  }
+
   @Override
   String uriAt(String address) {
     return "zookeeper://" + address;
