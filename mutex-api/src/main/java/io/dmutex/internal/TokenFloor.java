@@ -132,6 +132,11 @@ public final class TokenFloor implements Backend {
     }
 
     @Override
+    public long maxWaitNanos() {
+      return attempt.maxWaitNanos();
+    }
+
+    @Override
     public void confirmed(long validUntil) {
       attempt.confirmed(validUntil);
     }

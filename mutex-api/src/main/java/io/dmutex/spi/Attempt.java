@@ -27,6 +27,14 @@ public interface Attempt {
   boolean waits();
 
   /**
+   * Returns what is left of the caller's wait: decades if it has no limit. The engine ends the
+   * wait; this is only a hint, for a backend that must make an effort to confirm a place in time.
+   */
+  default long maxWaitNanos() {
+    return Long.MAX_VALUE;
+  }
+
+  /**
    * Reports that the place in the queue, or the grant, is safe until then. A wait that ends counts
    * as "busy" only while its place is confirmed. A hold whose time has passed stays lost.
    */

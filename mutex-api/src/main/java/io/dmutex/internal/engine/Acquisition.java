@@ -16,6 +16,7 @@ final class Acquisition {
   private final LockSpec lock;
   private final Holder holder;
   private final boolean waits;
+  private final long deadline;
   private final @Nullable Thread caller;
   private final long startedAt = System.nanoTime();
   private final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
@@ -26,18 +27,21 @@ final class Acquisition {
   private boolean decided;
   private @Nullable EngineHold hold;
 
-  private Acquisition(Engine engine, LockSpec lock, boolean waits, @Nullable Thread caller) {
+  private Acquisition(
+      Engine engine, LockSpec lock, boolean waits, long limit, @Nullable Thread caller) {
     this.engine = engine;
     this.lock = lock;
     this.holder = engine.holder(lock.options().label());
     this.waits = waits;
+    this.deadline = startedAt + limit;
     this.caller = lock.options().interruptOnLoss() ? caller : null;
   }
 
-  /** Begins to acquire on behalf of the thread, or of no thread. */
-  static Acquisition start(Engine engine, LockSpec lock, boolean waits, @Nullable Thread caller) {
+  /** Begins to acquire on behalf of the thread, or of none, for up to so many nanoseconds. */
+  static Acquisition start(
+      Engine engine, LockSpec lock, boolean waits, long limit, @Nullable Thread caller) {
     engine.requireOpen();
-    Acquisition acquisition = new Acquisition(engine, lock, waits, caller);
+    Acquisition acquisition = new Acquisition(engine, lock, waits, limit, caller);
     engine.events.publish(MutexEvent.Type.WAITING, lock, acquisition.startedAt);
     acquisition.beginRound();
     return acquisition;
@@ -54,6 +58,10 @@ final class Acquisition {
 
   boolean waits() {
     return waits;
+  }
+
+  long nanosLeft() {
+    return Math.max(0, deadline - System.nanoTime());
   }
 
   /** Ends the wait because its time is up, unless it is decided already. */

@@ -108,6 +108,11 @@ final class Claim implements Attempt {
   }
 
   @Override
+  public long maxWaitNanos() {
+    return acquisition.nanosLeft();
+  }
+
+  @Override
   public synchronized void confirmed(long until) {
     // The holder may already have seen the lapse, so a late reply revives nothing.
     if (ending || (granted && remaining() <= 0)) {

@@ -41,9 +41,9 @@ record EngineMutex(Engine engine, LockSpec lock) implements Mutex {
 
   @Override
   public CompletableFuture<Hold> acquireAsync(Duration maxWait) {
-    long limit = limit(maxWait);
-    Acquisition acquisition = Acquisition.start(engine, lock, !maxWait.isZero(), null);
-    Future<?> expiry = engine.timer.after(limit, acquisition::expire);
+    Acquisition acquisition =
+        Acquisition.start(engine, lock, !maxWait.isZero(), limit(maxWait), null);
+    Future<?> expiry = engine.timer.after(acquisition.nanosLeft(), acquisition::expire);
     CompletableFuture<Hold> result = new CompletableFuture<>();
     result.whenComplete((hold, failure) -> acquisition.cancel());
     acquisition
@@ -94,13 +94,12 @@ record EngineMutex(Engine engine, LockSpec lock) implements Mutex {
   }
 
   private Outcome await(Duration maxWait) throws InterruptedException {
-    long deadline = System.nanoTime() + limit(maxWait);
     if (Thread.interrupted()) {
       throw new InterruptedException("Interrupted before waiting for " + lock);
     }
     Acquisition acquisition = start(maxWait);
     try {
-      Waits.await(acquisition.outcome(), deadline - System.nanoTime());
+      Waits.await(acquisition.outcome(), acquisition.nanosLeft());
     } catch (InterruptedException e) {
       acquisition.cancel();
       EngineHold raced = conclude(acquisition).hold();
@@ -113,14 +112,14 @@ record EngineMutex(Engine engine, LockSpec lock) implements Mutex {
   }
 
   private Outcome awaitUninterruptibly(Duration maxWait) {
-    long deadline = System.nanoTime() + limit(maxWait);
     Acquisition acquisition = start(maxWait);
-    Waits.awaitUninterruptibly(acquisition.outcome(), deadline - System.nanoTime());
+    Waits.awaitUninterruptibly(acquisition.outcome(), acquisition.nanosLeft());
     return conclude(acquisition);
   }
 
   private Acquisition start(Duration maxWait) {
-    return Acquisition.start(engine, lock, !maxWait.isZero(), Thread.currentThread());
+    return Acquisition.start(
+        engine, lock, !maxWait.isZero(), limit(maxWait), Thread.currentThread());
   }
 
   private static Outcome conclude(Acquisition acquisition) {
