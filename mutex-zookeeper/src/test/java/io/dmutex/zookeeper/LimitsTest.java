@@ -1,0 +1,125 @@
+package io.dmutex.zookeeper;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import io.dmutex.Hold;
+import io.dmutex.Mutex;
+import io.dmutex.MutexClient;
+import io.dmutex.MutexUnavailableException;
+import io.dmutex.testkit.proxy.FaultProxy;
+import io.dmutex.testkit.server.Dedicated;
+import io.dmutex.testkit.server.ZooKeeperServer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.apache.curator.framework.CuratorFramework;
+import org.apache.curator.framework.api.transaction.CuratorOp;
+import org.apache.zookeeper.CreateMode;
+import org.junit.jupiter.api.Test;
+
+/** What keeps an ensemble from growing, or from being harmed by one client. */
+class LimitsTest extends ZooKeeperTestBase {
+  @Test
+  void aSessionIsRefusedBeforeItsPathsPassAMegabyte() throws Exception {
+    // Two lock clients on one Curator client share its session, and so its limit.
+    CuratorFramework curator = started(curatorAt(server.address()));
+    ZooKeeperMutexBuilder builder =
+        ZooKeeperMutexBuilder.borrow(curator).root(root).timeout(PATIENCE);
+    List<MutexClient> clients = List.of(closing(builder.build()), closing(builder.build()));
+    List<Hold> holds = new ArrayList<>();
+
+    Throwable refusal =
+        catchThrowable(
+            () -> {
+              for (int i = 0; i < 1_000; i++) {
+                holds.add(clients.get(i % 2).mutex("/".repeat(500) + i).acquire(PATIENCE));
+              }
+            });
+
+    assertThat(refusal)
+        .isInstanceOf(MutexUnavailableException.class)
+        .hasMessageContaining("too many locks");
+    List<String> paths = curator.getZookeeperClient().getZooKeeper().getEphemerals();
+    assertThat(paths.stream().mapToInt(path -> 4 + path.length()).sum())
+        .isBetween(990_000, 1_000_000);
+    assertThat(holds).allMatch(Hold::isValid);
+    holds.get(0).close();
+    assertThat(clients.get(1).mutex("room again").tryAcquire()).isPresent();
+  }
+
+  @Test
+  void aQueueTooLongToListIsRefusedWithoutBreakingTheConnection(@Dedicated ZooKeeperServer own)
+      throws Exception {
+    FaultProxy proxy = closing(own.newProxy());
+    CuratorFramework curator = started(curatorAt(proxy.address()));
+    MutexClient client = closing(ZooKeeperMutexBuilder.borrow(curator).timeout(PATIENCE).build());
+    Hold hold = client.mutex("a").acquire(PATIENCE);
+    CuratorFramework crowd = started(curatorAt(own.address()));
+    CuratorOp join =
+        crowd
+            .transactionOp()
+            .create()
+            .withMode(CreateMode.PERSISTENT_SEQUENTIAL)
+            .forPath("/dmutex/a/_c_" + UUID.randomUUID() + "-lock-");
+    for (int thousands = 0; thousands < 19; thousands++) {
+      crowd.transaction().forOperations(Collections.nCopies(1_000, join));
+    }
+
+    assertThatThrownBy(() -> client.mutex("a").acquire(PATIENCE))
+        .isInstanceOf(MutexUnavailableException.class)
+        .hasMessageContaining("the limit is 12000");
+    assertThatThrownBy(() -> client.admin().inspect("a"))
+        .isInstanceOf(MutexUnavailableException.class)
+        .hasMessageContaining("19001 children");
+    assertThat(hold.isValid()).isTrue();
+    assertThat(proxy.traffic().connections()).isEqualTo(1);
+  }
+
+  @Test
+  void usedNamesLeaveNoNodeAndNoWatch(@Dedicated ZooKeeperServer own) throws Exception {
+    MutexClient one = connect(own.uri());
+    MutexClient other = connect(own.uri());
+    Hold staysHeld = one.mutex("held").acquire(PATIENCE);
+    long firstToken = 0;
+    for (int i = 0; i < 200; i++) {
+      try (Hold hold = one.mutex("name-" + i).acquire(PATIENCE)) {
+        firstToken = i == 0 ? hold.fencingToken() : firstToken;
+        assertThat(other.mutex("name-" + i).tryAcquire()).isEmpty();
+      }
+    }
+    CompletableFuture<Hold> waiter = queue(other, "held");
+    await().until(() -> own.command("wchs").contains("Total watches:3"));
+    waiter.cancel(false);
+    await().until(() -> own.command("wchs").contains("Total watches:1"));
+    staysHeld.close();
+
+    CuratorFramework admin = started(curatorAt(own.address()));
+    await().until(() -> admin.checkExists().forPath("/dmutex") == null);
+    assertThat(own.command("wchs")).contains("Total watches:0");
+    assertThat(other.mutex("name-0").acquire(PATIENCE).fencingToken()).isGreaterThan(firstToken);
+  }
+
+  @Test
+  void oneClientsWaitersAreServedInOrderAtAConstantCostEach() throws Exception {
+    FaultProxy proxy = proxy();
+    Mutex mutex = client(proxy, "10m").mutex("a");
+    Hold first = client().mutex("a").acquire(PATIENCE);
+    List<CompletableFuture<Hold>> waiters =
+        IntStream.range(0, 1_000)
+            .mapToObj(i -> mutex.acquireAsync(PATIENCE.multipliedBy(2)))
+            .toList();
+
+    first.close();
+    for (CompletableFuture<Hold> waiter : waiters) {
+      get(waiter).close();
+    }
+
+    // A listing for each would come to some 30 kB a waiter.
+    assertThat(proxy.traffic().bytesToClient() / waiters.size()).isLessThan(2_000);
+  }
+}

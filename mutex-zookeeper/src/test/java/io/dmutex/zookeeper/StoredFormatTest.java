@@ -1,0 +1,144 @@
+package io.dmutex.zookeeper;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.dmutex.Hold;
+import io.dmutex.MutexClient;
+import io.dmutex.MutexInfo;
+import io.dmutex.MutexOptions;
+import io.dmutex.MutexUnavailableException;
+import io.dmutex.spi.Holder;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.data.Stat;
+import org.junit.jupiter.api.Test;
+
+/** Pins what is stored. Clients of every release share it, so it cannot change. */
+class StoredFormatTest extends ZooKeeperTestBase {
+  @Test
+  void aHoldIsOneEphemeralNodeWhoseCreationIsTheToken() throws Exception {
+    MutexOptions options = MutexOptions.defaults().withLabel("nightly export é");
+    Hold hold = client().mutex("orders", options).acquire(PATIENCE);
+
+    String node = "_c_" + hold.id() + "-lock-0000000000";
+    assertThat(children(root + "/orders")).containsExactly(node);
+    Stat stat = new Stat();
+    byte[] data = outsider().getData().storingStatIn(stat).forPath(root + "/orders/" + node);
+    Holder self = Holder.thisProcess("");
+    assertThat(data)
+        .asString(UTF_8)
+        .isEqualTo("dmutex/1 " + self.pid() + " " + self.host() + " nightly export é");
+    assertThat(stat.getEphemeralOwner()).isNotZero();
+    assertThat(stat.getCzxid()).isEqualTo(hold.fencingToken());
+    assertThat(outsider().getData().forPath(root + "/orders")).isEmpty();
+  }
+
+  @Test
+  void aNodeInTheDocumentedFormatIsRead() throws Exception {
+    String id = "0b9c6a3e-3f0c-4d57-9a55-6f1f4a1c2d7e";
+    outsider()
+        .create()
+        .creatingParentContainersIfNeeded()
+        .withMode(CreateMode.EPHEMERAL_SEQUENTIAL)
+        .forPath(
+            root + "/a%2Fb/_c_" + id + "-lock-", "dmutex/1 4711 web-3 two words".getBytes(UTF_8));
+
+    assertThat(client().admin().list("a/", 10))
+        .singleElement()
+        .extracting(
+            MutexInfo::name, MutexInfo::holdId, MutexInfo::pid, MutexInfo::host, MutexInfo::label)
+        .containsExactly("a/b", id, 4711L, "web-3", "two words");
+  }
+
+  @Test
+  void namesAreEscapedOnlyWhereZooKeeperNeedsIt() throws Exception {
+    Map<String, String> nodeByName =
+        Map.of(
+            "a", "a",
+            "a/", "a%2F",
+            "a/0", "a%2F0",
+            "a%2F", "a%252F",
+            ".", "%2E",
+            "..", "%2E%2E",
+            "{x}: y+z...", "{x}: y+z...",
+            "打印机", "打印机",
+            "\uD83D\uDD12", "%F0%9F%94%92",
+            "\0\n", "%00%0A");
+    MutexClient client = client();
+
+    for (String name : nodeByName.keySet()) {
+      assertThat(client.mutex(name).tryAcquire()).as(name).isPresent();
+    }
+
+    assertThat(children(root)).containsExactlyInAnyOrderElementsOf(nodeByName.values());
+    assertThat(client.admin().list("", 100))
+        .map(MutexInfo::name)
+        .containsExactlyInAnyOrderElementsOf(nodeByName.keySet());
+  }
+
+  @Test
+  void theRootIsDmutexUnlessTheUriNamesOne() throws Exception {
+    String name = root.substring(1);
+    connect(server.uri()).mutex(name).acquire(PATIENCE);
+    connect(server.uri() + root + "/deep/er/").mutex("a").acquire(PATIENCE);
+
+    assertThat(children("/dmutex/" + name)).hasSize(1);
+    assertThat(children(root + "/deep/er/a")).hasSize(1);
+  }
+
+  @Test
+  void aHoldThatWaitedShowsWhenItBeganNotWhenItQueued() throws Exception {
+    MutexClient client = client();
+    Hold first = client.mutex("a").acquire(PATIENCE);
+    CompletableFuture<Hold> second = queue(client(), "a");
+    Thread.sleep(50);
+    Instant released = Instant.ofEpochMilli(System.currentTimeMillis());
+
+    first.close();
+    get(second);
+
+    await().until(() -> !client.admin().inspect("a").orElseThrow().since().isBefore(released));
+  }
+
+  @Test
+  void otherPeoplesNodesAreNeverChanged() throws Exception {
+    List<String> theirs =
+        List.of(root, root + "/settings", root + "/a", root + "/b", root + "/b/notes");
+    for (String path : theirs) {
+      outsider().create().forPath(path, path.endsWith("/a") ? new byte[0] : path.getBytes(UTF_8));
+    }
+
+    try (MutexClient client = MutexClient.connect(server.uri() + root)) {
+      for (String name : List.of("settings", "a", "b")) {
+        client.mutex(name).acquire(PATIENCE).close();
+        assertThat(client.admin().breakHold(name, "notes")).isFalse();
+      }
+      assertThat(client.admin().list("", 10)).isEmpty();
+    }
+
+    for (String path : theirs) {
+      assertThat(outsider().checkExists().forPath(path))
+          .as(path)
+          .extracting(Stat::getVersion)
+          .isEqualTo(0);
+    }
+  }
+
+  @Test
+  void someonesEphemeralNodeOnALocksPathIsNamedAsTheCause() throws Exception {
+    outsider()
+        .create()
+        .creatingParentsIfNeeded()
+        .withMode(CreateMode.EPHEMERAL)
+        .forPath(root + "/a");
+
+    assertThatThrownBy(() -> client().mutex("a").acquire(PATIENCE))
+        .isInstanceOf(MutexUnavailableException.class)
+        .hasMessageContaining("other software has an ephemeral node");
+  }
+}
