@@ -69,17 +69,19 @@ public final class MutexUri {
 
   /** Returns the user, unless it is absent or empty. */
   public Optional<String> user() {
-    int colon = credentials == null ? -1 : credentials.indexOf(':');
-    return credentials == null || colon <= 0
-        ? Optional.empty()
-        : Optional.of(decode(credentials.substring(0, colon), "The URI's user"));
+    return credential(0, "The URI's user");
   }
 
-  /** Returns the password, unless it is absent or empty. Credentials without a colon are one. */
+  /**
+   * Returns the password, from the URI or its {@code password-file}, unless it is absent or empty.
+   */
   public Optional<String> password() {
-    return Optional.ofNullable(credentials)
-        .map(text -> decode(text.substring(text.indexOf(':') + 1), "The URI's password"))
-        .filter(password -> !password.isEmpty());
+    return orFromFile(credential(1, "The URI's password"), "password");
+  }
+
+  /** Returns the option, or the content of the file that the option {@code NAME-file} names. */
+  public Optional<String> secret(String name) {
+    return orFromFile(option(name).filter(value -> !value.isEmpty()), name);
   }
 
   /** Returns the text between the credentials and the path. */
@@ -158,6 +160,31 @@ public final class MutexUri {
   @Override
   public String toString() {
     return scheme + "://...";
+  }
+
+  /** One word before the '@' is the password, unless a file gives that. */
+  private Optional<String> credential(int part, String what) {
+    String text = credentials == null ? "" : credentials;
+    if (!text.contains(":")) {
+      text = options.containsKey("password-file") ? text + ":" : ":" + text;
+    }
+    return Optional.of(decode(text.split(":", 2)[part], what)).filter(word -> !word.isEmpty());
+  }
+
+  private Optional<String> orFromFile(Optional<String> given, String name) {
+    String option = name + "-file";
+    String file = options.get(option);
+    if (file == null) {
+      return given;
+    }
+    if (given.isPresent()) {
+      throw new IllegalArgumentException("The URI has both a " + name + " and a " + option);
+    }
+    String secret = OptionFiles.read(option, file).strip();
+    if (secret.isEmpty()) {
+      throw new IllegalArgumentException("The " + option + " is empty: " + file);
+    }
+    return Optional.of(secret);
   }
 
   private Duration duration(String name, Duration otherwise) {

@@ -69,15 +69,6 @@ public final class Ensemble {
   private static Optional<String> credentialsOf(MutexUri uri) {
     Optional<String> user = uri.user();
     Optional<String> password = uri.password();
-    Optional<String> file = uri.option("password-file");
-    if (file.isPresent()) {
-      if (user.isPresent() && password.isPresent()) {
-        throw new IllegalArgumentException("The URI has both a password and a password-file");
-      }
-      // In "user@host", the one word is read as a password.
-      user = user.or(uri::password);
-      password = Optional.of(readPassword(file.get()));
-    }
     if (user.isPresent() != password.isPresent()) {
       throw new IllegalArgumentException(
           "ZooKeeper needs both a user and a password, as in zookeeper://user:password@host or"
@@ -90,14 +81,6 @@ public final class Ensemble {
       throw new IllegalArgumentException("A ZooKeeper user's name cannot hold a colon");
     }
     return Optional.of(user.get() + ":" + password.orElseThrow());
-  }
-
-  private static String readPassword(String file) {
-    String password = OptionFiles.read("password-file", file).strip();
-    if (password.isEmpty()) {
-      throw new IllegalArgumentException("The password-file is empty");
-    }
-    return password;
   }
 
   private static boolean isCreatorOnly(String acl) {

@@ -1,6 +1,7 @@
 package io.dmutex.zookeeper.internal.connection;
 
 import io.dmutex.spi.MutexUri;
+import io.dmutex.spi.OptionFiles;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;

@@ -1,4 +1,4 @@
-package io.dmutex.zookeeper.internal.connection;
+package io.dmutex.spi;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -8,12 +8,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** Reads the small text files that a URI's options name. */
-final class OptionFiles {
+public final class OptionFiles {
   private static final int LARGEST = 1 << 20;
 
   private OptionFiles() {}
 
-  static String read(String option, String file) {
+  /** Returns the text of the file, or throws {@link IllegalArgumentException} with the cause. */
+  public static String read(String option, String file) {
     try (InputStream in = Files.newInputStream(Path.of(file))) {
       byte[] bytes = in.readNBytes(LARGEST + 1);
       if (bytes.length > LARGEST) {
