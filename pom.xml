@@ -22,6 +22,7 @@
     <module>mutex-api</module>
     <module>mutex-testkit</module>
     <module>mutex-zookeeper</module>
+    <module>mutex-redis</module>
   </modules>
 
   <properties>

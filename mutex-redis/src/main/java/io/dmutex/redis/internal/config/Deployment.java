@@ -1,0 +1,68 @@
+package io.dmutex.redis.internal.config;
+
+import io.dmutex.spi.Address;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/**
+ * Where the servers are, and how to log in to them.
+ *
+ * @param addresses the servers, or the sentinels or cluster nodes that know them
+ * @param master the name by which sentinels know the primary; otherwise empty
+ * @param addressMap where to reach a server that announces another address
+ */
+public record Deployment(
+    Shape shape,
+    List<Address> addresses,
+    Login login,
+    String master,
+    Login sentinelLogin,
+    Map<Address, Address> addressMap) {
+  /** Stands for wherever a borrowed client connects to. */
+  private static final List<Address> BORROWED = List.of(new Address("", 0));
+
+  /** The ways to arrange servers. */
+  public enum Shape {
+    SINGLE("Redis"),
+    SENTINEL("Redis Sentinel"),
+    CLUSTER("Redis Cluster"),
+    REDLOCK("Redlock");
+
+    private final String title;
+
+    Shape(String title) {
+      this.title = title;
+    }
+  }
+
+  /** Describes the servers of a client that the application has set up. */
+  public static Deployment borrowed(Shape shape) {
+    return new Deployment(shape, BORROWED, Login.NONE, "", Login.NONE, Map.of());
+  }
+
+  /** Says where the servers are, for messages. */
+  public String describe() {
+    return addresses.equals(BORROWED)
+        ? "the application's " + shape.title
+        : addresses.stream()
+            .map(Address::toString)
+            .collect(Collectors.joining(",", shape.title + " at ", ""));
+  }
+
+  /** Returns the way to a server that stores locks. */
+  public Endpoint server(Address address) {
+    return endpoint(address, login);
+  }
+
+  /** Returns the way to a sentinel. */
+  public Endpoint sentinel(Address address) {
+    return endpoint(address, sentinelLogin);
+  }
+
+  private Endpoint endpoint(Address announced, Login presented) {
+    Address address = addressMap.getOrDefault(announced, announced);
+    boolean obvious = shape == Shape.SINGLE || address.port() == 0;
+    return new Endpoint(address, presented, obvious ? "" : address + ": ");
+  }
+}

@@ -1,0 +1,9 @@
+package io.dmutex.redis.internal.driver;
+
+import java.util.concurrent.CompletableFuture;
+
+/** An open connection, on which commands run in the order sent. */
+public interface Connection extends Line {
+  /** Sends a command without blocking. The future never fails, but may never complete. */
+  CompletableFuture<Result> send(Command command);
+}

@@ -1,0 +1,146 @@
+package io.dmutex.redis.internal.driver.jedis;
+
+import io.dmutex.redis.internal.driver.Command;
+import io.dmutex.redis.internal.driver.Connection;
+import io.dmutex.redis.internal.driver.RedisFailure;
+import io.dmutex.redis.internal.driver.Result;
+import java.io.IOException;
+import java.net.Socket;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadFactory;
+import java.util.function.Consumer;
+import redis.clients.jedis.exceptions.JedisDataException;
+
+/**
+ * One Jedis connection with a thread that writes and a thread that reads. Commands need not wait
+ * for earlier replies, and a closed socket is noticed at once.
+ */
+final class JedisPipe implements Connection {
+  private record Request(Command command, CompletableFuture<Result> result) {}
+
+  private final Socket plainSocket;
+  private final Wire wire;
+  private final Consumer<byte[]> onMessage;
+  private final Runnable onClosed;
+  private final BlockingQueue<Request> unwritten = new LinkedBlockingQueue<>();
+  private final Queue<Request> unanswered = new ConcurrentLinkedQueue<>();
+  private final Thread writer;
+  private final Thread reader;
+  private final CompletableFuture<RedisFailure> ended = new CompletableFuture<>();
+
+  /**
+   * Takes over a connected socket.
+   *
+   * @param plainSocket the same, or the one under its TLS, which can be closed without blocking
+   */
+  JedisPipe(
+      Socket socket,
+      Socket plainSocket,
+      ThreadFactory threads,
+      Consumer<byte[]> onMessage,
+      Runnable onClosed) {
+    this.plainSocket = plainSocket;
+    this.onMessage = onMessage;
+    this.onClosed = onClosed;
+    wire = new Wire(socket);
+    writer = threads.newThread(this::write);
+    reader = threads.newThread(this::read);
+  }
+
+  void start() {
+    wire.connect();
+    writer.start();
+    reader.start();
+  }
+
+  @Override
+  public CompletableFuture<Result> send(Command command) {
+    Request request = new Request(command, new CompletableFuture<>());
+    unwritten.add(request);
+    failLeftoversIfEnded();
+    return request.result();
+  }
+
+  @Override
+  public void close() {
+    writer.interrupt();
+    try {
+      plainSocket.close();
+    } catch (IOException e) {
+      // It is unusable either way.
+    }
+  }
+
+  private void write() {
+    try {
+      while (true) {
+        Request request = unwritten.take();
+        unanswered.add(request);
+        wire.sendCommand(
+            JedisCalls.name(request.command()), JedisCalls.arguments(request.command()));
+        if (unwritten.isEmpty()) {
+          wire.push();
+        }
+      }
+    } catch (InterruptedException | RuntimeException e) {
+      // The reader finds the socket closed or broken too, and knows better why.
+      failLeftoversIfEnded();
+    }
+  }
+
+  private void read() {
+    try {
+      while (true) {
+        Result result = nextReply();
+        List<?> values = result.values();
+        if (unanswered.isEmpty() && values.size() == 3 && values.get(2) instanceof byte[] message) {
+          onMessage.accept(message);
+        } else if (unanswered.isEmpty()) {
+          result.requireSuccess(); // A server that turns a client away says so unasked.
+        } else {
+          unanswered.remove().result().complete(result);
+        }
+      }
+    } catch (RuntimeException e) {
+      ended.complete(JedisCalls.failure(e));
+      close();
+      failLeftoversIfEnded();
+      onClosed.run();
+    }
+  }
+
+  private Result nextReply() {
+    try {
+      return JedisCalls.result(wire.getUnflushedObject());
+    } catch (JedisDataException e) {
+      return Result.failed(JedisCalls.failure(e));
+    }
+  }
+
+  private void failLeftoversIfEnded() {
+    if (!ended.isDone()) {
+      return;
+    }
+    for (Queue<Request> queue : List.of(unanswered, unwritten)) {
+      for (Request request = queue.poll(); request != null; request = queue.poll()) {
+        request.result().complete(Result.failed(ended.join()));
+      }
+    }
+  }
+
+  /** Tied to one socket, so that Jedis cannot reconnect without logging in. */
+  private static final class Wire extends redis.clients.jedis.Connection {
+    Wire(Socket socket) {
+      super(() -> socket);
+    }
+
+    void push() {
+      flush();
+    }
+  }
+}

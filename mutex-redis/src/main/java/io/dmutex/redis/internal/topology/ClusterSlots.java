@@ -1,0 +1,125 @@
+package io.dmutex.redis.internal.topology;
+
+import io.dmutex.redis.internal.config.Deployment;
+import io.dmutex.redis.internal.driver.Command;
+import io.dmutex.redis.internal.driver.RedisFailure;
+import io.dmutex.redis.internal.driver.RedisFailure.Kind;
+import io.dmutex.redis.internal.driver.Result;
+import io.dmutex.redis.internal.script.Layout;
+import io.dmutex.redis.internal.transport.Topology;
+import io.dmutex.redis.internal.transport.Wiring;
+import io.dmutex.spi.Address;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A cluster's map of slots, read at the start and whenever a request fails or is redirected. */
+public final class ClusterSlots implements Topology {
+  private static final int NODES_ASKED = 3;
+
+  private final Deployment deployment;
+  private final Scouts scouts;
+  private final @Nullable Address[] owners = new Address[Layout.SLOTS];
+  private Map<Address, Integer> primaries = Map.of();
+  private Set<Address> members = Set.of();
+  private @Nullable Listener listener;
+
+  /** Creates a topology that has not yet asked. */
+  public ClusterSlots(Wiring wiring) {
+    deployment = wiring.deployment();
+    scouts =
+        new Scouts(
+            wiring,
+            Command.of("CLUSTER", "SLOTS"),
+            deployment::server,
+            this::someNodes,
+            this::hear);
+  }
+
+  @Override
+  public void start(Listener listener) {
+    this.listener = listener;
+    scouts.askSoon();
+  }
+
+  @Override
+  public @Nullable Address primaryOf(int slot) {
+    return owners[slot];
+  }
+
+  @Override
+  public Map<Address, Integer> primaries() {
+    return primaries;
+  }
+
+  @Override
+  public void refresh() {
+    scouts.askSoon();
+  }
+
+  @Override
+  public void moved(int slot, Address primary) {
+    owners[slot] = primary;
+  }
+
+  @Override
+  public void close() {
+    scouts.close();
+  }
+
+  private List<Address> someNodes() {
+    if (members.isEmpty()) {
+      return deployment.addresses();
+    }
+    Set<Address> known = new LinkedHashSet<>(members);
+    known.addAll(deployment.addresses());
+    List<Address> nodes = new ArrayList<>(known);
+    Collections.shuffle(nodes);
+    return nodes.subList(0, Math.min(NODES_ASKED, nodes.size()));
+  }
+
+  private void hear(Address node, Result result) {
+    if (listener == null) {
+      return;
+    }
+    RedisFailure failure = result.failure();
+    if (failure == null && !result.values().isEmpty()) {
+      read(node, result.values());
+      listener.surveyed();
+    } else if (scouts.areAllBack()) {
+      listener.surveyFailed(
+          failure != null ? failure : RedisFailure.of(Kind.REFUSED, "no slot is assigned yet"));
+    }
+  }
+
+  /** Each range is its first slot, its last, its primary, and then its replicas. */
+  private void read(Address source, List<?> ranges) {
+    Map<Address, Integer> found = new HashMap<>();
+    Set<Address> all = new LinkedHashSet<>();
+    Arrays.fill(owners, null);
+    for (Object item : ranges) {
+      List<?> range = (List<?>) item;
+      int first = ((Long) range.get(0)).intValue();
+      int last = ((Long) range.get(1)).intValue();
+      List<Address> nodes =
+          range.subList(2, range.size()).stream().map(node -> addressIn(node, source)).toList();
+      Arrays.fill(owners, first, last + 1, nodes.get(0));
+      found.putIfAbsent(nodes.get(0), first);
+      all.addAll(nodes);
+    }
+    primaries = found;
+    members = all;
+  }
+
+  private static Address addressIn(Object node, Address source) {
+    List<?> fields = (List<?>) node;
+    String host = Result.text(fields.get(0));
+    return new Address(host.isEmpty() ? source.host() : host, ((Long) fields.get(1)).intValue());
+  }
+}

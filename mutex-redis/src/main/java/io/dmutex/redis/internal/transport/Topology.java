@@ -1,0 +1,36 @@
+package io.dmutex.redis.internal.transport;
+
+import io.dmutex.redis.internal.driver.RedisFailure;
+import io.dmutex.spi.Address;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What a client believes about which server is the primary for each slot. */
+public interface Topology {
+  /** Hears what a topology finds out. */
+  interface Listener {
+    /** Reports that the primaries have been read, whether or not they changed. */
+    void surveyed();
+
+    /** Reports that nobody could say who they are. */
+    void surveyFailed(RedisFailure failure);
+  }
+
+  /** Begins to look for the primaries. */
+  void start(Listener listener);
+
+  /** Returns the primary for a slot, if it is known. */
+  @Nullable Address primaryOf(int slot);
+
+  /** Returns the known primaries, each with one of its slots. */
+  Map<Address, Integer> primaries();
+
+  /** Looks again soon, because a request failed. */
+  default void refresh() {}
+
+  /** Takes a server's word that a slot has moved. */
+  default void moved(int slot, Address primary) {}
+
+  /** Stops looking. */
+  default void close() {}
+}

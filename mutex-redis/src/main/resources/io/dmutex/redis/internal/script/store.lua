@@ -1,0 +1,135 @@
+-- The stored format. The four files here are joined into one script, this one first.
+-- It has no shebang line: Redis 6.2 knows none, and with one a full server would refuse releases.
+--
+-- `k` holds one lock's keys: lock, queue, deadlines and counter.
+-- A claim, the member of both sorted sets:  dmutex1 ID CLIENT PID HOST LABEL
+-- The lock's value:                         dmutex1 ID TOKEN SINCE CLIENT PID HOST LABEL
+
+local lease = tonumber(ARGV[1])
+local channels = ARGV[2]
+local spring_channel = ARGV[3]
+-- Redlock stores a vote as a negative token, until a majority's votes are sealed.
+local token_sign = ARGV[4] == 'redlock' and -1 or 1
+local SETTINGS, ARGUMENTS_PER_OP = 4, 3
+
+local GONE, GRANTED, QUEUED, BUSY, DONE, FAILED = 0, 1, 2, 3, 4, 5
+local FOREIGN = ''
+
+local time = redis.call('TIME')
+local micros = time[1] * 1000000 + time[2]
+local now = math.floor(micros / 1000)
+
+-- Lua's own conversion keeps only 14 digits.
+local function digits(number)
+  return string.format('%.0f', number)
+end
+
+local function id_of(claim)
+  return string.match(claim, '^dmutex1 (%S+)')
+end
+
+local function last_token(k)
+  return tonumber(redis.call('GET', k.counter) or 0)
+end
+
+-- One write reserves every token that this run could need. The clock keeps them rising
+-- when the counter is lost.
+local drawn
+local function next_token(k)
+  if not drawn then
+    local first = math.max(last_token(k), micros)
+    redis.call('SET', k.counter, digits(first + 2 * (#ARGV - SETTINGS) / ARGUMENTS_PER_OP))
+    drawn = first
+  end
+  drawn = drawn + 1
+  return drawn
+end
+
+local function raise_counter(k, token)
+  if token > last_token(k) then
+    redis.call('SET', k.counter, digits(token))
+  end
+  drawn = nil
+end
+
+-- Returns the lock's value, FOREIGN for a key that is no string, or false if there is none.
+local function value_of(k)
+  local value = redis.pcall('GET', k.lock)
+  if type(value) ~= 'table' then
+    return value
+  end
+  if string.find(value.err, 'WRONGTYPE', 1, true) then
+    return FOREIGN
+  end
+  error(value)
+end
+
+-- Returns the holder's id, token and client; only FOREIGN for other software; or nil.
+local function holder_of(k)
+  local value = value_of(k)
+  if not value then
+    return nil
+  end
+  local id, token, client = string.match(value, '^dmutex1 (%S+) (%-?%d+) %d+ (%S+) ')
+  if not id then
+    return FOREIGN
+  end
+  return id, tonumber(token), client
+end
+
+local function set_holder(k, claim, token, millis)
+  local id, who = string.match(claim, '^dmutex1 (%S+) (.*)$')
+  local value = 'dmutex1 ' .. id .. ' ' .. digits(token) .. ' ' .. digits(now) .. ' ' .. who
+  redis.call('SET', k.lock, value, 'NX', 'PX', digits(millis))
+end
+
+local function dequeue(k, claim)
+  redis.call('ZREM', k.deadlines, claim)
+  return redis.call('ZREM', k.queue, claim) == 1
+end
+
+-- Adds a waiter, or pushes its deadline forward.
+local function enqueue(k, claim, ticket)
+  redis.call('ZADD', k.queue, digits(ticket), claim)
+  redis.call('ZADD', k.deadlines, digits(now + lease), claim)
+  -- Another waiter may have a longer lease.
+  if redis.call('PTTL', k.deadlines) < lease then
+    redis.call('PEXPIRE', k.queue, ARGV[1])
+    redis.call('PEXPIRE', k.deadlines, ARGV[1])
+  end
+end
+
+-- Each newcomer buries a few, so that the dead cannot pile up behind a long hold.
+local function bury_dead_waiters(k)
+  local dead = redis.call('ZRANGEBYSCORE', k.deadlines, '-inf', digits(now), 'LIMIT', '0', '4')
+  for _, claim in ipairs(dead) do
+    dequeue(k, claim)
+  end
+end
+
+-- Returns the first living waiter's claim, ticket and deadline, or nil.
+local function first_waiter(k)
+  while true do
+    local first = redis.call('ZRANGE', k.queue, '0', '0', 'WITHSCORES')
+    if not first[1] then
+      return nil
+    end
+    local deadline = tonumber(redis.call('ZSCORE', k.deadlines, first[1]) or 0)
+    if deadline > now then
+      return first[1], tonumber(first[2]), deadline
+    end
+    dequeue(k, first[1])
+  end
+end
+
+-- A message is only a hint, so a denied channel must not fail the script.
+-- With token 0 it says no more than "look again".
+local function hint(k, id, client, token, ticket)
+  local message = '1 ' .. digits(token) .. ' ' .. digits(ticket) .. ' ' .. id .. ' ' .. k.lock
+  redis.pcall('PUBLISH', channels .. client, message)
+end
+
+local function hint_waiter(k, claim, token, ticket)
+  local id, client = string.match(claim, '^dmutex1 (%S+) (%S+)')
+  hint(k, id, client, token, ticket)
+end
