@@ -23,6 +23,7 @@
     <module>mutex-testkit</module>
     <module>mutex-zookeeper</module>
     <module>mutex-redis</module>
+    <module>comparison</module>
   </modules>
 
   <properties>

@@ -1,0 +1,5 @@
+/** Measures the backends against each other and against rival libraries. */
+@NullMarked
+package io.dmutex.comparison;
+
+import org.jspecify.annotations.NullMarked;
