@@ -19,6 +19,10 @@ need_program() {
   return 1
 }
 
+need_redis() {
+  [ -n "${DMUTEX_REDIS_SERVER:-}" ] || need_program redis-server redis-server redis
+}
+
 as_root() {
   if [ "$(id -u)" = 0 ]; then announce "$@"; else announce sudo "$@"; fi
 }

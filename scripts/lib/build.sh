@@ -1,0 +1,40 @@
+# Sourced by the scripts: builds a module when its sources have changed, and runs it.
+
+dmutex_root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+dmutex_java=${JAVA_HOME:+$JAVA_HOME/bin/}java
+
+# is_stale FILE: whether FILE is missing, or older than some source or POM.
+is_stale() {
+  [ ! -s "$1" ] || [ -n "$(find "$dmutex_root" \( -name target -o -name .git \) -prune -o \
+    \( -path '*/src/main/*' -o -name pom.xml \) -newer "$1" -print -quit)" ]
+}
+
+# build MODULE MAVEN_ARGUMENTS...: builds it and what it needs. Shows Maven's output on failure.
+build() {
+  local module=$1 log
+  shift
+  if ! command -v mvn >/dev/null; then
+    echo "Building needs Maven and a JDK 17 or later, but mvn is not on the PATH." >&2
+    return 69
+  fi
+  if ! log=$(cd "$dmutex_root" &&
+    mvn --batch-mode --quiet -Dquick --projects "$module" --also-make "$@" 2>&1 </dev/null); then
+    echo "$log" >&2
+    return 70
+  fi
+}
+
+# run_module MODULE MAIN_CLASS ARGUMENTS...: replaces the script with the JVM.
+# The array java_options may hold options for it.
+run_module() {
+  local module=$1 target=$dmutex_root/$1/target
+  shift
+  if is_stale "$target/runtime.classpath"; then
+    echo "Building $module (the first build also downloads its libraries)..." >&2
+    rm -f "$target/runtime.classpath"
+    build "$module" compile dependency:build-classpath \
+      -DincludeScope=runtime -Dmdep.outputFile=target/runtime.classpath
+  fi
+  exec "$dmutex_java" ${java_options[@]+"${java_options[@]}"} \
+    -cp "$target/classes:$(cat "$target/runtime.classpath")" "$@"
+}
