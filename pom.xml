@@ -23,6 +23,7 @@
     <module>mutex-testkit</module>
     <module>mutex-zookeeper</module>
     <module>mutex-redis</module>
+    <module>mutex-native</module>
     <module>comparison</module>
     <module>examples</module>
   </modules>

@@ -28,6 +28,10 @@
     </dependency>
     <dependency>
       <groupId>io.dmutex</groupId>
+      <artifactId>mutex-native</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.dmutex</groupId>
       <artifactId>mutex-zookeeper</artifactId>
     </dependency>
     <dependency>

@@ -25,6 +25,10 @@
       <groupId>io.dmutex</groupId>
       <artifactId>mutex-redis</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.dmutex</groupId>
+      <artifactId>mutex-native</artifactId>
+    </dependency>
     <!-- For a URI with client=jedis. -->
     <dependency>
       <groupId>redis.clients</groupId>

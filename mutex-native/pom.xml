@@ -1,0 +1,43 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.dmutex</groupId>
+    <artifactId>dmutex-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>mutex-native</artifactId>
+  <name>dmutex native</name>
+  <description>Locks that need no server: a central coordinator, Ricart-Agrawala and a token ring.</description>
+
+  <properties>
+    <module.name>io.dmutex.peer</module.name>
+    <!-- Hundreds of members share the test JVM, and must not wait for its compilers or collector. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmn256m -Xmx1g</argLine>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.dmutex</groupId>
+      <artifactId>mutex-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-handler</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.dmutex</groupId>
+      <artifactId>mutex-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.code-intelligence</groupId>
+      <artifactId>jazzer</artifactId>
+      <version>0.30.0</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

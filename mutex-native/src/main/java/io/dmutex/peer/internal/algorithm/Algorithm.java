@@ -1,0 +1,25 @@
+package io.dmutex.peer.internal.algorithm;
+
+/**
+ * One member's part in mutual exclusion, for any number of names.
+ *
+ * <p>It may assume what the textbook does: nobody fails, and messages between two members arrive
+ * once and in order. When that stops being true, every member throws its instance away and starts a
+ * new one in a new {@link Group}.
+ */
+public interface Algorithm {
+  /**
+   * Takes over a lock that was granted in an earlier group. It may send only to the leader, which
+   * hears of every kept lock before anybody requests or ends one.
+   */
+  void keep(Claim claim);
+
+  /** Asks for a lock. The answer is {@link Group#grant} or {@link Group#busy}. */
+  void request(Claim claim);
+
+  /** Releases or withdraws a claim that was kept or requested, unless it was found busy. */
+  void end(Claim claim);
+
+  /** Handles what another member's instance, or this one, sent. */
+  void receive(int from, Message message);
+}

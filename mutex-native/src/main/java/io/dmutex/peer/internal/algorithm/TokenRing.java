@@ -1,0 +1,169 @@
+package io.dmutex.peer.internal.algorithm;
+
+import static io.dmutex.peer.internal.algorithm.Group.LEADER;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * The token ring: each name has a token that travels from member to member, and whoever has it may
+ * enter once before passing it on.
+ *
+ * <p>Laps begin and end at the leader. After a lap in which nobody used it, the token rests there
+ * as no state at all, until a {@link Fetch} sets it going. Only the leader makes and retires
+ * tokens, so there are never two.
+ */
+public final class TokenRing implements Algorithm {
+  /** The right to enter. If it was {@code used} in this lap, it will go round once more. */
+  public record Token(String name, boolean used, long highestToken) implements Message {}
+
+  /** Travels to the leader, and starts the token if it rests. */
+  public record Fetch(String name) implements Message {}
+
+  /**
+   * A fetch for a claim that does not wait, which goes the whole way round. It can overtake the
+   * token only where that is held, so if it gets back first the lock is busy.
+   */
+  public record Scout(String name, int origin, long claim) implements Message {}
+
+  /** To a new leader: this name's token exists already, so make none. */
+  public record Keep(String name) implements Message {}
+
+  private static final long NOBODY = 0;
+
+  /** A name that this member holds or wants, or whose token is on its way here. */
+  private static final class Station {
+    final Set<Long> waiting = new LinkedHashSet<>(2);
+    long holder = NOBODY;
+    boolean tokenDue;
+  }
+
+  private final Group group;
+  private final Map<String, Station> stations = new HashMap<>();
+
+  /** At the leader: the names whose token does not rest. */
+  private final Set<String> travelling = new HashSet<>();
+
+  TokenRing(Group group) {
+    this.group = group;
+  }
+
+  @Override
+  public void keep(Claim claim) {
+    station(claim.name()).holder = claim.id();
+    group.send(LEADER, new Keep(claim.name()));
+  }
+
+  @Override
+  public void request(Claim claim) {
+    Station station = station(claim.name());
+    if (!claim.waits() && (station.holder != NOBODY || !station.waiting.isEmpty())) {
+      group.busy(claim.id());
+      return;
+    }
+    station.waiting.add(claim.id());
+    if (!claim.waits()) {
+      startIfResting(claim.name());
+      if (station.holder == NOBODY) {
+        forward(new Scout(claim.name(), group.self(), claim.id()));
+      }
+    } else if (station.holder == NOBODY && !station.tokenDue) {
+      station.tokenDue = true;
+      onFetch(new Fetch(claim.name()));
+    }
+  }
+
+  @Override
+  public void end(Claim claim) {
+    Station station = station(claim.name());
+    if (station.holder == claim.id()) {
+      station.holder = NOBODY;
+      // Another lap follows, so under load nobody needs to fetch: one message for each entry.
+      station.tokenDue = true;
+      pass(claim.name(), /* used= */ true);
+    } else {
+      withdraw(claim.name(), claim.id());
+    }
+  }
+
+  @Override
+  public void receive(int from, Message message) {
+    if (message instanceof Token token) {
+      group.fence().observe(token.highestToken());
+      onToken(token.name(), token.used());
+    } else if (message instanceof Fetch fetch) {
+      onFetch(fetch);
+    } else if (message instanceof Scout scout) {
+      onScout(scout);
+    } else if (message instanceof Keep keep) {
+      travelling.add(keep.name());
+    }
+  }
+
+  private void onToken(String name, boolean used) {
+    Station station = stations.get(name);
+    if (station != null && !station.waiting.isEmpty()) {
+      station.holder = station.waiting.iterator().next();
+      station.waiting.remove(station.holder);
+      group.grant(station.holder, group.fence().next());
+      return;
+    }
+    stations.remove(name);
+    if (group.self() != LEADER) {
+      pass(name, used);
+    } else if (used) {
+      pass(name, /* used= */ false);
+    } else {
+      travelling.remove(name);
+    }
+  }
+
+  // A token that does not rest when the fetch arrives is sure to reach the member that sent it:
+  // either it has yet to pass there, or the fetch overtook it at a holder, which means a new lap.
+  private void onFetch(Fetch fetch) {
+    if (group.self() == LEADER) {
+      startIfResting(fetch.name());
+    } else {
+      forward(fetch);
+    }
+  }
+
+  private void onScout(Scout scout) {
+    if (scout.origin() != group.self()) {
+      startIfResting(scout.name());
+      forward(scout);
+    } else if (withdraw(scout.name(), scout.claim())) {
+      group.busy(scout.claim());
+    }
+  }
+
+  private void startIfResting(String name) {
+    if (group.self() == LEADER && travelling.add(name)) {
+      onToken(name, /* used= */ true);
+    }
+  }
+
+  private boolean withdraw(String name, long claim) {
+    Station station = station(name);
+    boolean waited = station.waiting.remove(claim);
+    if (station.holder == NOBODY && station.waiting.isEmpty() && !station.tokenDue) {
+      stations.remove(name);
+    }
+    return waited;
+  }
+
+  private void pass(String name, boolean used) {
+    forward(new Token(name, used, group.fence().highest()));
+  }
+
+  private void forward(Message message) {
+    group.send((group.self() + 1) % group.size(), message);
+  }
+
+  private Station station(String name) {
+    return stations.computeIfAbsent(name, unused -> new Station());
+  }
+}

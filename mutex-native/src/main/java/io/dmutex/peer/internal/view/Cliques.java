@@ -1,0 +1,80 @@
+package io.dmutex.peer.internal.view;
+
+import java.util.BitSet;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Finds members that are all in contact with each other, as every algorithm needs them to be. */
+final class Cliques {
+  /** The search is exponential at worst. This many steps finish it for up to 25 members. */
+  private static final int MOST_STEPS = 1 << 14;
+
+  private final IntFunction<BitSet> contactsOf;
+  private final int needed;
+  private int steps;
+
+  /** Prepares to find at least {@code needed} members, given whom each says it reaches. */
+  Cliques(IntFunction<BitSet> contactsOf, int needed) {
+    this.contactsOf = contactsOf;
+    this.needed = needed;
+  }
+
+  /**
+   * Returns enough of the candidates, and as many more as fit; null if there are not enough.
+   * Incumbents come first, so that a newcomer with a broken link cannot push one out.
+   */
+  @Nullable BitSet find(BitSet candidates, BitSet incumbents) {
+    BitSet clique = within(incumbents);
+    if (clique == null) {
+      steps = 0;
+      clique = within(candidates);
+    }
+    if (clique != null) {
+      extend(clique, incumbents);
+      extend(clique, candidates);
+    }
+    return clique;
+  }
+
+  // One end of each broken link must go. Fewer than half may, which bounds the depth.
+  private @Nullable BitSet within(BitSet members) {
+    if (members.cardinality() < needed || ++steps > MOST_STEPS) {
+      return null;
+    }
+    for (int a = members.nextSetBit(0); a >= 0; a = members.nextSetBit(a + 1)) {
+      BitSet unreached = without(members, a);
+      unreached.andNot(contactsOf.apply(a));
+      if (!unreached.isEmpty()) {
+        // Believe the accuser first: the last word of a member that died is that all is well.
+        BitSet trustingA = (BitSet) members.clone();
+        trustingA.andNot(unreached);
+        BitSet clique = within(trustingA);
+        return clique != null ? clique : within(without(members, a));
+      }
+    }
+    return (BitSet) members.clone();
+  }
+
+  private void extend(BitSet clique, BitSet others) {
+    for (int a = others.nextSetBit(0); a >= 0; a = others.nextSetBit(a + 1)) {
+      if (!clique.get(a) && reachesAll(a, clique)) {
+        clique.set(a);
+      }
+    }
+  }
+
+  private boolean reachesAll(int a, BitSet members) {
+    for (int b = members.nextSetBit(0); b >= 0; b = members.nextSetBit(b + 1)) {
+      if (!contactsOf.apply(a).get(b) || !contactsOf.apply(b).get(a)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static BitSet without(BitSet members, int member) {
+    BitSet rest = (BitSet) members.clone();
+    rest.clear(member);
+    return rest;
+  }
+}

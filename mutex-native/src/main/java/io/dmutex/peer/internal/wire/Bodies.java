@@ -1,0 +1,198 @@
+package io.dmutex.peer.internal.wire;
+
+import io.dmutex.peer.internal.algorithm.Central;
+import io.dmutex.peer.internal.algorithm.RicartAgrawala;
+import io.dmutex.peer.internal.algorithm.TokenRing;
+import io.dmutex.peer.internal.node.Query;
+import io.dmutex.peer.internal.node.RollCalls;
+import io.dmutex.peer.internal.node.Sighting;
+import io.dmutex.peer.internal.node.Surveys;
+import io.dmutex.peer.internal.node.Visits;
+import io.dmutex.peer.internal.view.Opening;
+import io.dmutex.spi.Holder;
+
+/** The layout of each message that travels on a link. */
+final class Bodies {
+  static final Catalog CATALOG = new Catalog();
+
+  static {
+    opening();
+    central();
+    ricartAgrawala();
+    tokenRing();
+    admin();
+    guests();
+  }
+
+  private Bodies() {}
+
+  private static void opening() {
+    CATALOG.add(
+        1,
+        Opening.Report.class,
+        (out, m) -> out.fixed(m.tokenFloor()),
+        in -> new Opening.Report(in.fixed()));
+    CATALOG.add(
+        2,
+        Opening.Vouch.class,
+        (out, m) -> out.fixed(m.tokenFloor()),
+        in -> new Opening.Vouch(in.fixed()));
+    CATALOG.add(
+        3,
+        Opening.Prepare.class,
+        (out, m) -> out.fixed(m.tokenFloor()),
+        in -> new Opening.Prepare(in.fixed()));
+    CATALOG.add(4, Opening.Confirm.class, (out, m) -> {}, in -> new Opening.Confirm());
+    CATALOG.add(5, Opening.Open.class, (out, m) -> {}, in -> new Opening.Open());
+    CATALOG.add(6, RollCalls.Call.class, (out, m) -> {}, in -> new RollCalls.Call());
+    CATALOG.add(7, RollCalls.Present.class, (out, m) -> {}, in -> new RollCalls.Present());
+  }
+
+  private static void central() {
+    CATALOG.add(
+        10,
+        Central.Request.class,
+        (out, m) -> out.text(m.name()).count(m.claim()).flag(m.waits()),
+        in -> new Central.Request(in.name(), in.count(), in.flag()));
+    CATALOG.add(
+        11,
+        Central.Grant.class,
+        (out, m) -> out.count(m.claim()).fixed(m.token()),
+        in -> new Central.Grant(in.count(), in.fixed()));
+    CATALOG.add(
+        12,
+        Central.Release.class,
+        (out, m) -> out.text(m.name()).count(m.claim()),
+        in -> new Central.Release(in.name(), in.count()));
+    CATALOG.add(
+        13,
+        Central.Busy.class,
+        (out, m) -> out.count(m.claim()),
+        in -> new Central.Busy(in.count()));
+    CATALOG.add(
+        14,
+        Central.Keep.class,
+        (out, m) -> out.text(m.name()).count(m.claim()),
+        in -> new Central.Keep(in.name(), in.count()));
+  }
+
+  private static void ricartAgrawala() {
+    CATALOG.add(
+        20,
+        RicartAgrawala.Request.class,
+        (out, m) -> out.text(m.name()).count(m.claim()).count(m.time()).flag(m.waits()),
+        in -> new RicartAgrawala.Request(in.name(), in.count(), in.count(), in.flag()));
+    CATALOG.add(
+        21,
+        RicartAgrawala.Reply.class,
+        (out, m) -> out.count(m.claim()).fixed(m.highestToken()),
+        in -> new RicartAgrawala.Reply(in.count(), in.fixed()));
+    CATALOG.add(
+        22,
+        RicartAgrawala.Busy.class,
+        (out, m) -> out.count(m.claim()),
+        in -> new RicartAgrawala.Busy(in.count()));
+    CATALOG.add(
+        23,
+        RicartAgrawala.Withdraw.class,
+        (out, m) -> out.text(m.name()).count(m.time()),
+        in -> new RicartAgrawala.Withdraw(in.name(), in.count()));
+  }
+
+  private static void tokenRing() {
+    CATALOG.add(
+        30,
+        TokenRing.Token.class,
+        (out, m) -> out.text(m.name()).flag(m.used()).fixed(m.highestToken()),
+        in -> new TokenRing.Token(in.name(), in.flag(), in.fixed()));
+    CATALOG.add(
+        31,
+        TokenRing.Fetch.class,
+        (out, m) -> out.text(m.name()),
+        in -> new TokenRing.Fetch(in.name()));
+    CATALOG.add(
+        32,
+        TokenRing.Scout.class,
+        (out, m) -> out.text(m.name()).count(m.origin()).count(m.claim()),
+        in -> new TokenRing.Scout(in.name(), in.slot(), in.count()));
+    CATALOG.add(
+        33,
+        TokenRing.Keep.class,
+        (out, m) -> out.text(m.name()),
+        in -> new TokenRing.Keep(in.name()));
+  }
+
+  private static void admin() {
+    CATALOG.add(
+        40,
+        Surveys.Ask.class,
+        (out, m) -> write(out.count(m.survey()), m.query()),
+        in -> new Surveys.Ask(in.count(), readQuery(in)));
+    CATALOG.add(
+        41,
+        Surveys.Finding.class,
+        (out, m) -> write(out.count(m.survey()), m.sighting()),
+        in -> new Surveys.Finding(in.count(), readSighting(in)));
+    CATALOG.add(
+        42,
+        Surveys.Answered.class,
+        (out, m) -> out.count(m.survey()),
+        in -> new Surveys.Answered(in.count()));
+  }
+
+  private static void guests() {
+    CATALOG.add(
+        50,
+        Visits.Acquire.class,
+        (out, m) ->
+            write(out.count(m.claim()).text(m.name()).text(m.holdId()), m.holder())
+                .flag(m.waits())
+                .flag(m.hurried()),
+        in ->
+            new Visits.Acquire(
+                in.count(), in.name(), readHoldId(in), readHolder(in), in.flag(), in.flag()));
+    CATALOG.add(
+        51, Visits.End.class, (out, m) -> out.count(m.claim()), in -> new Visits.End(in.count()));
+    CATALOG.add(
+        52,
+        Visits.News.class,
+        (out, m) -> out.count(m.claim()).choice(m.kind()).count(m.token()).prose(m.reason()),
+        in -> new Visits.News(in.count(), in.choice(Visits.Kind.values()), in.count(), in.prose()));
+  }
+
+  private static void write(FieldWriter out, Query query) {
+    out.choice(query.kind()).text(query.name()).count(query.limit()).text(query.holdId());
+  }
+
+  private static Query readQuery(FieldReader in) {
+    return new Query(
+        in.choice(Query.Kind.values()), in.name(), in.atMost(Integer.MAX_VALUE), readHoldId(in));
+  }
+
+  private static void write(FieldWriter out, Sighting seen) {
+    out.text(seen.name()).count(seen.waiters()).fixed(seen.token()).text(seen.holdId());
+    write(out, seen.holder()).fixed(seen.sinceMicros());
+  }
+
+  private static Sighting readSighting(FieldReader in) {
+    return new Sighting(
+        in.name(),
+        in.atMost(Integer.MAX_VALUE),
+        in.fixed(),
+        readHoldId(in),
+        readHolder(in),
+        in.fixed());
+  }
+
+  private static FieldWriter write(FieldWriter out, Holder holder) {
+    return out.text(holder.host()).count(holder.pid()).text(holder.label());
+  }
+
+  private static Holder readHolder(FieldReader in) {
+    return new Holder(in.name(), in.count(), in.name());
+  }
+
+  private static String readHoldId(FieldReader in) {
+    return in.text(Wire.LONGEST_HOLD_ID);
+  }
+}

@@ -1,0 +1,140 @@
+package io.dmutex.peer;
+
+import static java.util.stream.Collectors.joining;
+import static org.awaitility.Awaitility.await;
+
+import io.dmutex.MutexClient;
+import io.dmutex.peer.internal.PeerBackend;
+import io.dmutex.peer.internal.algorithm.Scheme;
+import io.dmutex.peer.internal.net.Router;
+import io.dmutex.peer.internal.wire.Traffic;
+import io.dmutex.spi.Address;
+import io.dmutex.spi.Backends;
+import io.dmutex.spi.MutexUri;
+import io.dmutex.testkit.proxy.Ports;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A list of members on free loopback ports, and the clients that a test starts in this JVM. */
+public final class Group implements AutoCloseable {
+  public static final Duration PATIENCE = Duration.ofSeconds(60);
+
+  private final Scheme scheme;
+  private final String options;
+  private final List<Address> addresses;
+  private final Map<Integer, MutexClient> members = new ConcurrentHashMap<>();
+  private final List<PeerBackend> backends = new ArrayList<>();
+  private final List<MutexClient> clients = new ArrayList<>();
+
+  /** Starts nobody yet. The options go into every URI. */
+  public Group(Scheme scheme, int size, String options) {
+    this.scheme = scheme;
+    this.options = options;
+    addresses =
+        Stream.generate(Ports::free)
+            .limit(size)
+            .sorted()
+            .map(port -> new Address(Ports.LOOPBACK, port))
+            .toList();
+  }
+
+  /** Starts every member, and waits until they all grant in one view. */
+  public static Group started(Scheme scheme, int size, String options) {
+    Group group = new Group(scheme, size, options);
+    group.startAll();
+    return group;
+  }
+
+  public static String listOf(List<?> addresses) {
+    return addresses.stream().map(Object::toString).collect(joining(","));
+  }
+
+  /** Returns what the client's check says of a topic, once the group is granting. */
+  public static String finding(MutexClient client, String topic) {
+    return Backends.check(client).stream()
+        .filter(finding -> finding.topic().equals(topic))
+        .findFirst()
+        .orElseThrow()
+        .detail();
+  }
+
+  public static void awaitView(MutexClient client, int size) {
+    await()
+        .atMost(PATIENCE)
+        .pollInterval(Duration.ofMillis(20))
+        .ignoreExceptions()
+        .until(() -> finding(client, "members").startsWith(size + " of "));
+  }
+
+  public List<Address> addresses() {
+    return addresses;
+  }
+
+  public String guestUri() {
+    return scheme + "://" + listOf(addresses) + "?" + options;
+  }
+
+  public String memberUri(int slot) {
+    return guestUri() + "&self=" + addresses.get(slot);
+  }
+
+  public void startAll() {
+    IntStream.range(0, addresses.size()).forEach(this::start);
+    members.values().forEach(member -> awaitView(member, addresses.size()));
+  }
+
+  public MutexClient start(int slot) {
+    return start(slot, Router.DIRECT);
+  }
+
+  public MutexClient start(int slot, Router router) {
+    MutexClient member = connect(memberUri(slot), router);
+    members.put(slot, member);
+    return member;
+  }
+
+  public MutexClient member(int slot) {
+    return members.get(slot);
+  }
+
+  /** Returns the member that is so many places after the leader, round the ring. */
+  public MutexClient afterLeader(int places) {
+    int leader = addresses.indexOf(Address.parse(finding(member(0), "leader"), 0));
+    List<Integer> ranks = new ArrayList<>(IntStream.range(0, addresses.size()).boxed().toList());
+    ranks.add(0, ranks.remove(leader));
+    return member(ranks.get(places));
+  }
+
+  public MutexClient guest() {
+    return connect(guestUri());
+  }
+
+  /** Opens any client, to be closed with the group. */
+  public MutexClient connect(String uri) {
+    return connect(uri, Router.DIRECT);
+  }
+
+  public synchronized MutexClient connect(String uri, Router router) {
+    PeerBackend backend = PeerBackend.open(MutexUri.parse(uri), router);
+    MutexClient client = Backends.client(backend);
+    backends.add(backend);
+    clients.add(0, client);
+    return client;
+  }
+
+  /** Returns how many frames of a kind all the clients have sent. */
+  public synchronized long sent(Traffic.Kind kind) {
+    return backends.stream().mapToLong(backend -> backend.traffic().frames(kind)).sum();
+  }
+
+  @Override
+  public synchronized void close() {
+    clients.forEach(MutexClient::close);
+    clients.clear();
+  }
+}

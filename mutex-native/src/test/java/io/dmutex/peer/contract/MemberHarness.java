@@ -1,0 +1,83 @@
+package io.dmutex.peer.contract;
+
+import io.dmutex.MutexClient;
+import io.dmutex.peer.Group;
+import io.dmutex.peer.internal.PeerBackend;
+import io.dmutex.peer.internal.algorithm.Scheme;
+import io.dmutex.spi.Address;
+import io.dmutex.spi.Backends;
+import io.dmutex.spi.MutexUri;
+import io.dmutex.testkit.contract.Exemption;
+import io.dmutex.testkit.contract.Harness;
+import io.dmutex.testkit.contract.Site;
+import io.dmutex.testkit.proxy.FaultProxy;
+import io.dmutex.testkit.proxy.Faults;
+import io.dmutex.testkit.proxy.Ports;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * Each site is a group of three. The list names a proxy for each member, but the second and third
+ * go round those to reach each other, so the proxies carry the first member's links alone.
+ */
+final class MemberHarness implements Harness {
+  private final Scheme scheme;
+  private final AtomicInteger sites = new AtomicInteger();
+  private final Map<Address, Address> shortcuts = new ConcurrentHashMap<>();
+
+  MemberHarness(Scheme scheme) {
+    this.scheme = scheme;
+  }
+
+  static Set<Exemption> exemptionsOf(Scheme scheme) {
+    return scheme == Scheme.TOKEN_RING
+        ? Set.of(Exemption.NATIVE_GROUP, Exemption.TOKEN_RING)
+        : Set.of(Exemption.NATIVE_GROUP);
+  }
+
+  @Override
+  public Site newSite() {
+    List<Address> listed = new ArrayList<>(new Group(scheme, 3, "").addresses());
+    // The lowest address usually leads, and the member that suffers should not always be that one.
+    Collections.rotate(listed, sites.getAndIncrement());
+    List<FaultProxy> proxies = new ArrayList<>();
+    List<String> uris = new ArrayList<>();
+    for (Address self : listed) {
+      Address real = new Address(Ports.LOOPBACK, Ports.free());
+      if (!uris.isEmpty()) {
+        shortcuts.put(self, real);
+      }
+      proxies.add(FaultProxy.to(real.host(), real.port(), self.port()));
+      uris.add(
+          "%s://%s?secret=s3&self=%s&listen=%s"
+              .formatted(scheme, Group.listOf(listed), self, real));
+    }
+    return Site.members(
+        uris,
+        Faults.all(proxies),
+        () -> {
+          proxies.forEach(FaultProxy::close);
+          listed.forEach(shortcuts::remove);
+        });
+  }
+
+  @Override
+  public MutexClient connect(String text) {
+    MutexUri uri = MutexUri.parse(text);
+    if (!shortcuts.containsKey(Address.parse(uri.option("self").orElseThrow(), 0))) {
+      return MutexClient.connect(text);
+    }
+    return Backends.client(
+        PeerBackend.open(uri, to -> shortcuts.getOrDefault(to, to)), uri.tokenFloor());
+  }
+
+  @Override
+  public Set<Exemption> exemptions() {
+    return exemptionsOf(scheme);
+  }
+}

@@ -1,0 +1,12 @@
+package io.dmutex.peer.contract;
+
+import io.dmutex.peer.internal.algorithm.Scheme;
+import io.dmutex.testkit.contract.Harness;
+import io.dmutex.testkit.contract.MutexContract;
+
+class RicartAgrawalaMemberContractTest extends MutexContract {
+  @Override
+  protected Harness startHarness() {
+    return new MemberHarness(Scheme.RICART_AGRAWALA);
+  }
+}
