@@ -28,6 +28,12 @@
       <version>${testcontainers.version}</version>
     </dependency>
 
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+      <version>1.87</version>
+    </dependency>
+
     <!-- ZooKeeper asks for Netty 4.1, which breaks Lettuce when the two lines are mixed. It runs
          on 4.2, so it gets that. -->
     <dependency>
@@ -48,6 +54,12 @@
     <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-handler</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <!-- Its TLS transport asks these classes whether epoll is there; it needs no native library. -->
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport-classes-epoll</artifactId>
       <scope>runtime</scope>
     </dependency>
     <!-- ZooKeeper's server needs these two and leaves them to its caller. -->

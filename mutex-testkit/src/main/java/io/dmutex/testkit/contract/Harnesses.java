@@ -1,86 +1,135 @@
 package io.dmutex.testkit.contract;
 
+import io.dmutex.testkit.internal.Uris;
 import io.dmutex.testkit.proxy.FaultProxy;
 import io.dmutex.testkit.server.RedisServer;
+import io.dmutex.testkit.server.RedisTopology;
+import io.dmutex.testkit.server.RedlockServers;
+import io.dmutex.testkit.server.Route;
+import io.dmutex.testkit.server.TestServer;
+import io.dmutex.testkit.server.Topology;
+import io.dmutex.testkit.server.ZooKeeperEnsemble;
 import io.dmutex.testkit.server.ZooKeeperServer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
+import org.opentest4j.TestAbortedException;
 
-/** Ready harnesses. Each takes over the servers that it is given, and closes them. */
+/**
+ * Ready harnesses. Each takes over the servers that it is given, and closes them. Its {@code
+ * options} are added to every URI, as in {@code client=jedis}, and may be empty.
+ */
 public final class Harnesses {
+  private static final Duration REDIS_LEASE = Duration.ofSeconds(3);
+
+  /** ZooKeeper's client sleeps up to a second before it reconnects, which a hold must outlast. */
+  private static final Duration ZOOKEEPER_LEASE = Duration.ofSeconds(5);
+
   private Harnesses() {}
 
-  /**
-   * For one Redis server.
-   *
-   * @param options more URI options, as in {@code client=jedis}; may be empty
-   */
+  /** For one Redis server. */
   public static Harness of(RedisServer server, String options) {
-    return new Harness() {
-      @Override
-      public Site newSite() {
-        FaultProxy proxy = server.newProxy();
-        return Site.proxied(
-            server.uri(proxy) + "?" + options, server.uri() + "?" + options, List.of(proxy));
-      }
-
-      @Override
-      public Set<Exemption> exemptions() {
-        return Set.of(Exemption.REDIS_PRIMARY_LOSES_KEY);
-      }
-
-      @Override
-      public void restart() {
-        server.restart();
-      }
-
-      @Override
-      public void restartEmpty() {
-        server.restartEmpty();
-      }
-
-      @Override
-      public List<String> stored() {
-        return server.command("KEYS", "*");
-      }
-
-      @Override
-      public void close() {
-        server.close();
-      }
-    };
+    return new Ready(
+        () -> site(server, options),
+        REDIS_LEASE,
+        Set.of(Exemption.REDIS_PRIMARY_LOSES_KEY),
+        server::restart,
+        server::restartEmpty,
+        () -> keys(List.of(server)),
+        server::close);
   }
 
-  /** For one ZooKeeper server. Its tokens are transaction ids, so it never restarts empty. */
+  /** For a primary with replicas, Sentinel, Cluster or Redlock. */
+  public static Harness of(RedisTopology topology, String options) {
+    Exemption exemption =
+        topology instanceof RedlockServers ? Exemption.REDLOCK : Exemption.REDIS_PRIMARY_LOSES_KEY;
+    return new Ready(
+        () -> site(topology, options),
+        REDIS_LEASE,
+        Set.of(exemption),
+        topology::restart,
+        topology::restartEmpty,
+        () -> keys(topology.primaries()),
+        topology::close);
+  }
+
+  /** For one ZooKeeper server. */
   public static Harness of(ZooKeeperServer server, String options) {
-    return new Harness() {
-      @Override
-      public Site newSite() {
-        FaultProxy proxy = server.newProxy();
-        return Site.proxied(
-            server.uri(proxy) + "?" + options, server.uri() + "?" + options, List.of(proxy));
-      }
+    return new Ready(
+        () -> site(server, options),
+        ZOOKEEPER_LEASE,
+        Set.of(),
+        server::restart,
+        Harnesses::neverEmpty,
+        server::nodes,
+        server::close);
+  }
 
-      @Override
-      public Duration lease() {
-        return Duration.ofSeconds(5);
-      }
+  /** For a ZooKeeper ensemble. */
+  public static Harness of(ZooKeeperEnsemble ensemble, String options) {
+    return new Ready(
+        () -> site(ensemble, options),
+        ZOOKEEPER_LEASE,
+        Set.of(),
+        ensemble::restart,
+        Harnesses::neverEmpty,
+        () -> ensemble.leader().nodes(),
+        ensemble::close);
+  }
 
-      @Override
-      public void restart() {
-        server.restart();
-      }
+  private static Site site(TestServer server, String options) {
+    FaultProxy proxy = server.newProxy();
+    return Site.proxied(
+        Uris.with(server.uri(proxy), options), Uris.with(server.uri(), options), List.of(proxy));
+  }
 
-      @Override
-      public List<String> stored() {
-        return server.nodes();
-      }
+  private static Site site(Topology<?> topology, String options) {
+    Route route = topology.newRoute();
+    return Site.proxied(
+        Uris.with(route.uri(), options), Uris.with(topology.uri(), options), route.proxies());
+  }
 
-      @Override
-      public void close() {
-        server.close();
-      }
-    };
+  private static List<String> keys(List<RedisServer> servers) {
+    return servers.stream().flatMap(server -> server.command("KEYS", "*").stream()).toList();
+  }
+
+  private static void neverEmpty() {
+    throw new TestAbortedException("A ZooKeeper without its data is a new deployment");
+  }
+
+  private record Ready(
+      Supplier<Site> sites,
+      Duration lease,
+      Set<Exemption> exemptions,
+      Runnable onRestart,
+      Runnable onRestartEmpty,
+      Supplier<List<String>> items,
+      Runnable onClose)
+      implements Harness {
+    @Override
+    public Site newSite() {
+      return sites.get();
+    }
+
+    @Override
+    public void restart() {
+      onRestart.run();
+    }
+
+    @Override
+    public void restartEmpty() {
+      onRestartEmpty.run();
+    }
+
+    @Override
+    public List<String> stored() {
+      return items.get();
+    }
+
+    @Override
+    public void close() {
+      onClose.run();
+    }
   }
 }

@@ -3,6 +3,7 @@ package io.dmutex.testkit.process;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dmutex.testkit.internal.Leftovers;
+import io.dmutex.testkit.internal.Signals;
 import io.dmutex.testkit.internal.Threads;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -147,15 +148,8 @@ public final class ChildJvm implements AutoCloseable {
 
   /** Sends a signal by its name, such as {@code TERM} or {@code INT}. */
   public void signal(String signal) throws InterruptedException {
-    // The shell's own kill, since slim systems have no program of that name.
-    ProcessBuilder kill =
-        new ProcessBuilder("sh", "-c", "kill -s \"$0\" \"$1\"", signal, String.valueOf(pid()));
-    try {
-      if (!isAlive() || kill.start().waitFor() != 0) {
-        throw new IllegalStateException(failure("could not be sent SIG" + signal));
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException("Signals need a Unix-like system", e);
+    if (!Signals.send(process(), signal)) {
+      throw new IllegalStateException(failure("could not be sent SIG" + signal));
     }
   }
 

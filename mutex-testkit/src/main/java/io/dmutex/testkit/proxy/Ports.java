@@ -35,6 +35,25 @@ public final class Ports {
     throw new IllegalStateException("Found no free port on " + LOOPBACK, refusal);
   }
 
+  /** Returns a free port such that the one so far above it is free too. */
+  public static int freePair(int distance) {
+    if (distance < 1 || distance > COUNT / 2) {
+      throw new IllegalArgumentException(
+          "distance must be from 1 to " + COUNT / 2 + ", not " + distance);
+    }
+    IOException refusal = null;
+    for (int tries = 0; tries < 1_000; tries++) {
+      int one = free();
+      int other = one + distance < FIRST + COUNT ? one + distance : one - distance;
+      try (ServerSocket probe = listen(other)) {
+        return Math.min(one, probe.getLocalPort());
+      } catch (IOException e) {
+        refusal = e;
+      }
+    }
+    throw new IllegalStateException("Found no free pair of ports on " + LOOPBACK, refusal);
+  }
+
   /** Returns the socket address of a port on {@link #LOOPBACK}. */
   @SuppressWarnings("AddressSelection") // A literal names one address.
   public static InetSocketAddress loopback(int port) {

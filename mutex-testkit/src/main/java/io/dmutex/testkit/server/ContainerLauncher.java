@@ -69,6 +69,12 @@ final class ContainerLauncher implements Launcher {
   }
 
   @Override
+  public void freeze(boolean frozen) {
+    String id = Objects.requireNonNull(container).getContainerId();
+    docker().killContainerCmd(id).withSignal(frozen ? "STOP" : "CONT").exec();
+  }
+
+  @Override
   public void erase() {
     if (container != null) {
       container.stop();

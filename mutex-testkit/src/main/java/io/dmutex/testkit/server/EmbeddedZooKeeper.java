@@ -1,5 +1,6 @@
 package io.dmutex.testkit.server;
 
+import io.dmutex.testkit.internal.DataFolder;
 import io.dmutex.testkit.proxy.Ports;
 import java.io.File;
 import java.io.IOException;
@@ -72,6 +73,12 @@ final class EmbeddedZooKeeper implements Launcher {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  @Override
+  public void freeze(boolean frozen) {
+    throw new UnsupportedOperationException(
+        "A ZooKeeper in the test's JVM cannot be frozen; start it with ownJvm()");
   }
 
   @Override

@@ -12,6 +12,14 @@ interface Launcher {
   /** Returns once the server has ended. Only called while it runs. */
   void stop(boolean gracefully);
 
+  /** Stops or resumes all of the running server's threads, leaving its connections open. */
+  void freeze(boolean frozen) throws InterruptedException;
+
+  /** Removes the stopped server's data, but not its role in a topology. */
+  default void eraseData() throws IOException {
+    erase();
+  }
+
   /** Removes all that the stopped server has stored. It can be started again afterwards. */
   void erase() throws IOException;
 

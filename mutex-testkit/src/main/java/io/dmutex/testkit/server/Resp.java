@@ -8,6 +8,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.Socket;
+import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -32,32 +33,32 @@ final class Resp {
     this.in = new BufferedInputStream(socket.getInputStream());
   }
 
-  List<String> call(String... words) throws IOException {
+  List<String> call(Charset charset, String... words) throws IOException {
     StringBuilder request = new StringBuilder("*" + words.length + "\r\n");
     for (String word : words) {
-      request.append('$').append(word.getBytes(UTF_8).length).append("\r\n");
+      request.append('$').append(word.getBytes(charset).length).append("\r\n");
       request.append(word).append("\r\n");
     }
-    socket.getOutputStream().write(request.toString().getBytes(UTF_8));
+    socket.getOutputStream().write(request.toString().getBytes(charset));
     List<String> values = new ArrayList<>();
-    readInto(values);
+    readInto(values, charset);
     return values;
   }
 
-  private void readInto(List<String> values) throws IOException {
+  private void readInto(List<String> values, Charset charset) throws IOException {
     String line = readLine();
     String rest = line.substring(1);
     switch (line.charAt(0)) {
       case '-' -> throw new ErrorReply(rest);
       case '*' -> {
         for (int left = Integer.parseInt(rest); left > 0; left--) {
-          readInto(values);
+          readInto(values, charset);
         }
       }
       case '$' -> {
         int length = Integer.parseInt(rest);
         if (length >= 0) {
-          values.add(new String(in.readNBytes(length), UTF_8));
+          values.add(new String(in.readNBytes(length), charset));
           in.skipNBytes(2);
         }
       }

@@ -24,10 +24,14 @@ enum Source {
               throw new IllegalArgumentException(
                   "DMUTEX_SERVERS must be 'local' or 'testcontainers', not '" + wanted + "'");
         };
+    return source.announced();
+  }
+
+  Source announced() {
     if (!ANNOUNCED.getAndSet(true)) {
-      System.out.println("servers: " + source.name().toLowerCase(Locale.ROOT));
+      System.out.println("servers: " + name().toLowerCase(Locale.ROOT));
     }
-    return source;
+    return this;
   }
 
   /** Reads an environment variable; one that is blank counts as not set. */

@@ -20,6 +20,7 @@ public abstract sealed class TestServer implements AutoCloseable
   private final String host;
   private final int port;
   private final Launcher launcher;
+  private boolean frozen;
   private boolean closed;
 
   TestServer(String host, int port, Launcher launcher) {
@@ -43,7 +44,7 @@ public abstract sealed class TestServer implements AutoCloseable
     return host + ":" + port;
   }
 
-  /** Returns a URI for {@code MutexClient.connect}, to which a path and options can be appended. */
+  /** Returns a URI for {@code MutexClient.connect}. It has no path, and options only for TLS. */
   public final String uri() {
     return uriAt(address());
   }
@@ -66,6 +67,7 @@ public abstract sealed class TestServer implements AutoCloseable
   /** Asks the server to shut down, if it runs, and waits until it has. Its data stays. */
   public final synchronized void stop() {
     if (launcher.isRunning()) {
+      resume();
       launcher.stop(true);
     }
   }
@@ -74,6 +76,22 @@ public abstract sealed class TestServer implements AutoCloseable
   public final synchronized void kill() {
     if (launcher.isRunning()) {
       launcher.stop(false);
+    }
+    frozen = false;
+  }
+
+  /** Stops the running server with SIGSTOP. Its connections stay open, and nothing answers. */
+  public final synchronized void freeze() {
+    if (!launcher.isRunning()) {
+      throw new IllegalStateException(this + " is not running");
+    }
+    setFrozen(true);
+  }
+
+  /** Lets the server go on, if it is frozen. */
+  public final synchronized void resume() {
+    if (frozen) {
+      setFrozen(false);
     }
   }
 
@@ -95,7 +113,14 @@ public abstract sealed class TestServer implements AutoCloseable
 
   /** Does the same as {@link #restart()}, but the server comes back with nothing stored. */
   public final synchronized void restartEmpty() {
-    erase();
+    kill();
+    try {
+      if (!closed) {
+        launcher.eraseData();
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot remove the data of " + this, e);
+    }
     restart();
   }
 
@@ -127,15 +152,28 @@ public abstract sealed class TestServer implements AutoCloseable
     }
   }
 
-  final Socket connect(Duration timeout) throws IOException {
+  final synchronized boolean isAwake() {
+    return !frozen && launcher.isRunning();
+  }
+
+  final Socket connect(int toPort, Duration timeout) throws IOException {
     Socket socket = new Socket();
     try {
-      socket.connect(new InetSocketAddress(host, port), (int) timeout.toMillis());
+      socket.connect(new InetSocketAddress(host, toPort), (int) timeout.toMillis());
       socket.setSoTimeout((int) timeout.toMillis());
       return socket;
     } catch (IOException e) {
       socket.close();
       throw e;
+    }
+  }
+
+  private void setFrozen(boolean wanted) {
+    try {
+      launcher.freeze(wanted);
+      frozen = wanted;
+    } catch (InterruptedException e) {
+      throw Threads.interrupted(e);
     }
   }
 

@@ -57,7 +57,7 @@ class RedisServerTest {
 
   @Test
   void aMissingProgramSaysWhatToInstall() throws IOException {
-    LocalRedis missing = new LocalRedis(List.of("dmutex-no-such-redis-server"));
+    LocalRedis missing = new LocalRedis("dmutex-no-such-redis-server", List.of(), List.of());
     assertThatThrownBy(missing::start).hasMessageContaining("Install Redis");
     missing.erase();
   }

@@ -5,6 +5,7 @@ import static io.dmutex.testkit.contract.internal.run.Waiting.PATIENCE;
 import io.dmutex.MutexClient;
 import io.dmutex.testkit.contract.Harness;
 import io.dmutex.testkit.contract.Site;
+import io.dmutex.testkit.internal.Uris;
 import io.dmutex.testkit.proxy.Faults;
 import java.time.Duration;
 import java.util.Map;
@@ -36,10 +37,9 @@ final class Clients implements AutoCloseable {
   }
 
   String uri(int index) {
-    String uri = site.uris().get(index);
-    return "%s%slease=%dms&timeout=%dms"
-        .formatted(
-            uri, uri.contains("?") ? "&" : "?", harness.lease().toMillis(), TIMEOUT.toMillis());
+    String timing =
+        "lease=%dms&timeout=%dms".formatted(harness.lease().toMillis(), TIMEOUT.toMillis());
+    return Uris.with(site.uris().get(index), timing);
   }
 
   MutexClient get(int index) {
