@@ -81,6 +81,25 @@ class LimitsTest extends ZooKeeperTestBase {
   }
 
   @Test
+  void aReleaseDoesNotWaitBehindABurstOfAttempts() throws Exception {
+    FaultProxy proxy = proxy();
+    MutexClient client = client(proxy, "10m");
+    Hold hold = client.mutex("a").acquire(PATIENCE);
+    queue(client(), "a"); // Keeps the lock's node from being swept.
+
+    proxy.stall();
+    IntStream.range(0, 500).forEach(i -> client.mutex("b").acquireAsync(PATIENCE));
+    CompletableFuture<Hold> endOfBurst = client.mutex("c").acquireAsync(PATIENCE);
+    CompletableFuture<Void> released = hold.releaseAsync();
+    proxy.heal();
+
+    get(released);
+    long lastCreatedAt = get(endOfBurst).fencingToken();
+    long releasedAt = outsider().checkExists().forPath(root + "/a").getPzxid();
+    assertThat(releasedAt).isGreaterThan(hold.fencingToken()).isLessThan(lastCreatedAt);
+  }
+
+  @Test
   void usedNamesLeaveNoNodeAndNoWatch(@Dedicated ZooKeeperServer own) throws Exception {
     MutexClient one = connect(own.uri());
     MutexClient other = connect(own.uri());

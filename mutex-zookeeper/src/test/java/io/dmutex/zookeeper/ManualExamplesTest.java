@@ -1,13 +1,15 @@
 package io.dmutex.zookeeper;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.dmutex.Mutex;
 import io.dmutex.MutexClient;
 import java.time.Duration;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.recipes.locks.InterProcessMutex;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 /** The examples in docs/zookeeper.md. */
 class ManualExamplesTest extends ZooKeeperTestBase {
   @Test

@@ -8,8 +8,6 @@ import io.dmutex.Hold;
 import io.dmutex.Mutex;
 import io.dmutex.MutexClient;
 import io.dmutex.MutexUnavailableException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,7 +16,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.zookeeper.KeeperException;
-import org.apache.zookeeper.server.ServerCnxnFactory;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -30,20 +27,14 @@ class SequenceOverflowTest extends ZooKeeperTestBase {
   private static final String PATH = "/dmutex/a";
   private static final int LAST_USABLE = Integer.MAX_VALUE - 1_000_000;
 
-  private org.apache.zookeeper.server.ZooKeeperServer own;
+  private BareServer own;
   private String address;
   private CuratorFramework admin;
 
   @BeforeEach
   void startServer(@TempDir Path folder) throws Exception {
-    own = new org.apache.zookeeper.server.ZooKeeperServer(folder.toFile(), folder.toFile(), 1_000);
-    ServerCnxnFactory listener =
-        ServerCnxnFactory.createFactory(
-            new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-    closing(own.getTxnLogFactory()::close);
-    closing(listener::shutdown);
-    listener.startup(own);
-    address = "127.0.0.1:" + listener.getLocalPort();
+    own = closing(new BareServer(folder));
+    address = BareServer.HOST + ":" + own.port();
     admin = started(curatorAt(address));
   }
 
@@ -96,6 +87,9 @@ class SequenceOverflowTest extends ZooKeeperTestBase {
   }
 
   private void setCounter(int value) throws KeeperException {
-    own.getZKDatabase().getDataTree().setCversionPzxid(PATH, value, own.getZxid());
+    own.internals()
+        .getZKDatabase()
+        .getDataTree()
+        .setCversionPzxid(PATH, value, own.internals().getZxid());
   }
 }

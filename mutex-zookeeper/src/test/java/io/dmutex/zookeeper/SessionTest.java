@@ -10,6 +10,7 @@ import io.dmutex.testkit.proxy.Direction;
 import io.dmutex.testkit.proxy.FaultProxy;
 import io.dmutex.testkit.server.Dedicated;
 import io.dmutex.testkit.server.ZooKeeperServer;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,6 +20,7 @@ import org.apache.curator.framework.CuratorFramework;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.data.Stat;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Sessions that expire or change, and requests whose outcome is unknown. */
 class SessionTest extends ZooKeeperTestBase {
@@ -189,6 +191,37 @@ class SessionTest extends ZooKeeperTestBase {
 
     assertThat(client.mutex("a").acquire(PATIENCE).remainingValidity())
         .isLessThan(Duration.ofMinutes(10));
+  }
+
+  @Test
+  void aHoldDoesNotOutlastALeaseThatAReconnectShortened(@TempDir Path folder) throws Exception {
+    BareServer own = closing(new BareServer(folder));
+    FaultProxy proxy = closing(FaultProxy.to(BareServer.HOST, own.port()));
+    own.internals().setMaxSessionTimeout(600_000);
+    MutexClient client = connect("zookeeper://" + proxy.address() + "?lease=10m");
+    Hold hold = client.mutex("a").acquire(PATIENCE);
+
+    own.internals().setMaxSessionTimeout(20_000);
+    proxy.reset();
+
+    await().until(() -> !hold.isValid());
+    assertThatThrownBy(hold::close).hasMessageContaining("shortened its lease");
+    assertThat(client.mutex("a").acquire(PATIENCE).remainingValidity())
+        .isLessThan(Duration.ofSeconds(20));
+  }
+
+  @Test
+  void aHoldSurvivesAConnectionThatFallsSilent() throws Exception {
+    FaultProxy proxy = proxy();
+    MutexClient client = client(proxy, "14s");
+    Hold hold = client.mutex("a").acquire(PATIENCE);
+    // A new connection gives more validity than heartbeats do. Wait until that is used up.
+    await().until(() -> hold.remainingValidity().toMillis() < 8_000);
+
+    proxy.strand();
+
+    client.mutex("b").acquire(PATIENCE);
+    assertThat(hold.isValid()).isTrue();
   }
 
   @Test

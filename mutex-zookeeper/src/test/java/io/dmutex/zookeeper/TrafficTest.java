@@ -35,9 +35,9 @@ class TrafficTest extends ZooKeeperTestBase {
 
   @Test
   void theNextInLineTakesOverWithoutARequest() throws Exception {
-    Hold first = client().mutex("a").acquire(PATIENCE);
-    CompletableFuture<Hold> second = queue(client(), "a");
-    CompletableFuture<Hold> third = queue(client(), "a");
+    Hold first = quietClient().mutex("a").acquire(PATIENCE);
+    CompletableFuture<Hold> second = queue(quietClient(), "a");
+    CompletableFuture<Hold> third = queue(quietClient(), "a");
     FaultProxy proxy = proxy();
     CompletableFuture<Hold> fourth = queue(client(proxy, NO_HEARTBEAT), "a");
     first.close();
@@ -52,11 +52,10 @@ class TrafficTest extends ZooKeeperTestBase {
   }
 
   @Test
-  void aReleaseWakesOnlyTheThreeNearestWaiters() throws Exception {
-    Hold hold = client().mutex("a").acquire(PATIENCE);
-    CompletableFuture<Hold> next = queue(client(), "a");
-    queue(client(), "a");
-    queue(client(), "a");
+  void aReleaseWakesOnlyTheTwoNearestWaiters() throws Exception {
+    Hold hold = quietClient().mutex("a").acquire(PATIENCE);
+    CompletableFuture<Hold> next = queue(quietClient(), "a");
+    queue(quietClient(), "a");
     FaultProxy rest = proxy();
     for (int i = 0; i < 6; i++) {
       queue(client(rest, NO_HEARTBEAT), "a");
@@ -93,6 +92,11 @@ class TrafficTest extends ZooKeeperTestBase {
     assertThat(waiters).noneMatch(CompletableFuture::isDone);
     assertThat(idle.requests()).isBetween(1L, beats);
     assertThat(idle.bytesToServer()).isLessThan(beats * 64);
+  }
+
+  /** At its first heartbeat, a holder that has waited writes to its node, which wakes watchers. */
+  private MutexClient quietClient() {
+    return connect(server.uri() + root + "?lease=" + NO_HEARTBEAT);
   }
 
   private static long roundTrips(FaultProxy proxy, MutexClient client, String name)

@@ -74,5 +74,8 @@ public final class BorrowedLink implements Link {
   public void start(Runnable problemChanged) {}
 
   @Override
+  public void reconnect() {}
+
+  @Override
   public void close() {}
 }

@@ -91,6 +91,24 @@ final class Dialer {
     return Optional.ofNullable(hosts == null ? null : hosts.dialled).flatMap(probe::version);
   }
 
+  /** Drops the connection, if there is one, so that the client dials the next server. */
+  void hangUp() {
+    Hosts hosts = latest;
+    ZooKeeper handle = hosts == null ? null : hosts.handle;
+    if (handle == null || !handle.getState().isConnected()) {
+      return;
+    }
+    LOG.info("A ZooKeeper server has stopped answering; reconnecting");
+    try {
+      // The client's only way to move: it asks Hosts, which ignores the list and says yes.
+      handle.updateServerList(servers.get(0).toString());
+      // Its I/O thread notices the closed socket only when it has something to send.
+      handle.sync("/", (code, path, context) -> {}, null);
+    } catch (IOException e) {
+      LOG.debug("Could not close the connection", e);
+    }
+  }
+
   void close() {
     closed.countDown();
     probe.close();
@@ -133,6 +151,7 @@ final class Dialer {
   final class Hosts implements HostProvider {
     private volatile @Nullable ZooKeeper handle;
     private volatile boolean hasConnected;
+    private volatile boolean hurried;
     private volatile long dialAt;
     private volatile @Nullable InetSocketAddress dialled;
     private int turn;
@@ -159,7 +178,7 @@ final class Dialer {
       ZooKeeper served = handle;
       if (hasConnected
           && served != null
-          && served.getSessionTimeout() < SHORT_SESSION_MILLIS
+          && (hurried || served.getSessionTimeout() < SHORT_SESSION_MILLIS)
           && isWanted()) {
         // The client's next step is its sleep, which ends at once and clears the interrupt.
         Thread.currentThread().interrupt();
@@ -173,6 +192,7 @@ final class Dialer {
     public void onConnected() {
       connectedDialAt = dialAt;
       hasConnected = true;
+      hurried = false;
       tries.set(0);
       if (!problems.isEmpty()) {
         problems.clear();
@@ -182,7 +202,8 @@ final class Dialer {
 
     @Override
     public boolean updateServerList(Collection<InetSocketAddress> all, InetSocketAddress current) {
-      return false;
+      hurried = true;
+      return true;
     }
 
     private InetSocketAddress find(boolean mustBeServing) {

@@ -43,6 +43,9 @@ public interface Link {
   /** Connects, if that is ours to do. The callback runs whenever {@link #problem} changes. */
   void start(Runnable problemChanged);
 
+  /** Leaves a server that has fallen silent for the next one, if that is ours to do. */
+  void reconnect();
+
   /** Ends the session and stops the client's threads, if they are ours. */
   void close();
 }

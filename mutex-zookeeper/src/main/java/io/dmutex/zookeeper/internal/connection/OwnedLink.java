@@ -108,6 +108,12 @@ public final class OwnedLink implements Link {
   }
 
   @Override
+  public void reconnect() {
+    // Closing a TLS connection blocks.
+    threads.factory("zookeeper-reconnect").newThread(dialer::hangUp).start();
+  }
+
+  @Override
   public void close() {
     dialer.close();
     curator.close();

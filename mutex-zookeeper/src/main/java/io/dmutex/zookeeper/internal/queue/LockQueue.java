@@ -201,6 +201,15 @@ final class LockQueue {
     }
   }
 
+  /** Tells a holder that it has lost the lock. Its node stays until the engine ends it. */
+  void revokeHold(String reason) {
+    for (Contender contender : placed.values()) {
+      if (contender.state == State.HOLDING) {
+        contender.attempt.lost(reason);
+      }
+    }
+  }
+
   void refuse(Contender contender, Throwable why) {
     leave(contender);
     contender.attempt.refused(why);
@@ -291,7 +300,7 @@ final class LockQueue {
     contender.deleteInFlight = true;
     parent.childLeaves();
     String nodePath = pathOf(contender.node());
-    pipeline.delete(
+    pipeline.deleteSoon(
         nodePath,
         reply -> {
           contender.deleteInFlight = false;

@@ -99,6 +99,11 @@ public final class Locks implements Session.Listener {
   }
 
   @Override
+  public void leaseShortened() {
+    eachQueue(queue -> queue.revokeHold("the server that it reconnected to shortened its lease"));
+  }
+
+  @Override
   public void beat(Pipeline pipeline) {
     parents.beat(pipeline);
     eachQueue(queue -> queue.beat(pipeline));

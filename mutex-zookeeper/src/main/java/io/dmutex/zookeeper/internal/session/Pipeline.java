@@ -19,9 +19,10 @@ import org.apache.zookeeper.data.Stat;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Requests on one connection. They run in the order given and are answered in that order, on the
- * serial executor. The first that meets a broken connection ends the pipeline: no answer follows,
- * and whoever waited for one starts again on the next.
+ * Requests on one connection. Unless a method says otherwise, they run in the order given. They are
+ * answered in the order that they ran, on the serial executor. The first that meets a broken
+ * connection ends the pipeline: no answer follows, and whoever waited for one starts again on the
+ * next.
  *
  * <p>It uses the handle directly, because Curator's retries would reorder requests and carry them
  * into another session.
@@ -63,7 +64,9 @@ public final class Pipeline {
   private final boolean sharesSession;
   private final Consumer<Code> onBreak;
   private final Queue<Runnable> backlog = new ArrayDeque<>();
+  private final Queue<Runnable> urgentBacklog = new ArrayDeque<>();
   private int inFlight;
+  private int silentBeats;
   private boolean ended;
 
   Pipeline(
@@ -96,12 +99,20 @@ public final class Pipeline {
 
   /** Deletes a node, whatever its data. */
   public void delete(String path, Consumer<Reply<Void>> then) {
-    delete(path, ANY_VERSION, then);
+    send(then, deleteCall(path, ANY_VERSION));
+  }
+
+  /**
+   * Deletes a node ahead of the backlog. Behind a burst of creates, a release would keep others
+   * waiting, and refused attempts would stay until their queue had grown far past its limit.
+   */
+  public void deleteSoon(String path, Consumer<Reply<Void>> then) {
+    send(urgentBacklog, then, deleteCall(path, ANY_VERSION));
   }
 
   /** Deletes a node whose data nobody has changed. */
   public void deleteUnchanged(String path, Consumer<Reply<Void>> then) {
-    delete(path, 0, then);
+    send(then, deleteCall(path, 0));
   }
 
   /** Writes the data of a node that nobody has changed. */
@@ -211,8 +222,14 @@ public final class Pipeline {
     start(then, statCall(path));
   }
 
+  /** Counts a heartbeat, and returns how many went before it since the last answer of any kind. */
+  int countBeat() {
+    return silentBeats++;
+  }
+
   void end() {
     ended = true;
+    urgentBacklog.clear();
     backlog.clear();
   }
 
@@ -225,10 +242,8 @@ public final class Pipeline {
         handle.exists(path, false, (code, p, c, stat) -> answer.give(code, stat), null);
   }
 
-  private void delete(String path, int version, Consumer<Reply<Void>> then) {
-    send(
-        then,
-        answer -> handle.delete(path, version, (code, p, c) -> answer.give(code, null), null));
+  private Call<Void> deleteCall(String path, int version) {
+    return answer -> handle.delete(path, version, (code, p, c) -> answer.give(code, null), null);
   }
 
   private void getData(String path, @Nullable Watcher toTell, Consumer<Reply<Content>> then) {
@@ -244,10 +259,14 @@ public final class Pipeline {
   }
 
   private <T> void send(Consumer<Reply<T>> then, Call<T> call) {
-    if (inFlight < MOST_IN_FLIGHT && backlog.isEmpty()) {
+    send(backlog, then, call);
+  }
+
+  private <T> void send(Queue<Runnable> line, Consumer<Reply<T>> then, Call<T> call) {
+    if (inFlight < MOST_IN_FLIGHT && line.isEmpty()) {
       start(then, call);
     } else {
-      backlog.add(() -> start(then, call));
+      line.add(() -> start(then, call));
     }
   }
 
@@ -268,9 +287,15 @@ public final class Pipeline {
       return;
     }
     inFlight--;
-    while (inFlight < MOST_IN_FLIGHT && !backlog.isEmpty()) {
-      backlog.remove().run();
-    }
+    silentBeats = 0;
+    startFrom(urgentBacklog);
+    startFrom(backlog);
     then.accept(reply);
+  }
+
+  private void startFrom(Queue<Runnable> line) {
+    while (inFlight < MOST_IN_FLIGHT && !line.isEmpty()) {
+      line.remove().run();
+    }
   }
 }

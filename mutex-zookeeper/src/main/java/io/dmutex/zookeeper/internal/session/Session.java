@@ -35,6 +35,12 @@ public final class Session {
   /** Two intervals are just over the quarter that {@link Validity} must look back. */
   private static final int BEATS_PER_LEASE = 7;
 
+  /**
+   * The client would wait on a silent server for two thirds of the lease, which no hold survives.
+   * Two intervals are more than the stall that must be ridden out, and leave time to reconnect.
+   */
+  private static final int MOST_SILENT_BEATS = 2;
+
   private static final long SHORTEST_TIMEOUT_MILLIS = 100;
 
   /** What happens to the session. */
@@ -50,6 +56,9 @@ public final class Session {
 
     /** The session is over, and its nodes are gone or about to go. */
     void ended(String reason);
+
+    /** The session lives on, but may now end sooner than an earlier {@link #validUntil} said. */
+    void leaseShortened();
 
     /** A heartbeat is about to be sent. */
     void beat(Pipeline pipeline);
@@ -180,9 +189,28 @@ public final class Session {
         breakCode = Code.NOTREADONLY;
       }
       suspend();
-    } else if (pipeline == null) {
+      return;
+    }
+    if (handle != null && !leaseOf(seen).equals(timing.lease())) {
+      renegotiated(seen);
+    }
+    if (pipeline == null) {
       connect(seen);
     }
+  }
+
+  /** Each connection settles the timeout anew, within the bounds of the server that it reaches. */
+  private void renegotiated(ZooKeeper connected) {
+    Duration before = timing.lease();
+    suspend();
+    begin(connected);
+    if (timing.lease().compareTo(before) < 0) {
+      listener().leaseShortened();
+    }
+  }
+
+  private static Duration leaseOf(ZooKeeper connected) {
+    return Duration.ofMillis(Math.max(SHORTEST_TIMEOUT_MILLIS, connected.getSessionTimeout()));
   }
 
   private void connect(ZooKeeper connected) {
@@ -207,8 +235,7 @@ public final class Session {
   }
 
   private Validity begin(ZooKeeper connected) {
-    Duration granted =
-        Duration.ofMillis(Math.max(SHORTEST_TIMEOUT_MILLIS, connected.getSessionTimeout()));
+    Duration granted = leaseOf(connected);
     if (granted.toMillis() != timing.lease().toMillis() && !link.isShared()) {
       LOG.warn(
           "ZooKeeper granted a lease of {} instead of {}: see its minSessionTimeout and"
@@ -260,6 +287,9 @@ public final class Session {
 
   private void beat() {
     scheduleBeat();
+    if (pipeline != null && pipeline.countBeat() == MOST_SILENT_BEATS) {
+      link.reconnect();
+    }
     Pipeline open = pipeline();
     Validity current = validity;
     if (open == null || current == null) {
