@@ -24,6 +24,7 @@
     <module>mutex-zookeeper</module>
     <module>mutex-redis</module>
     <module>mutex-native</module>
+    <module>mutex-cli</module>
     <module>comparison</module>
     <module>examples</module>
   </modules>

@@ -1,0 +1,16 @@
+package io.dmutex.cli;
+
+import io.dmutex.cli.internal.command.Dmutex;
+import io.dmutex.cli.internal.text.Arguments;
+
+/** The entry point of the runnable jar. */
+public final class Main {
+  private Main() {}
+
+  /** Runs the command and exits with its status. */
+  public static void main(String[] args) {
+    // From Java 24 on, Netty's use of sun.misc.Unsafe prints a warning, which cron would mail.
+    System.setProperty("io.netty.noUnsafe", "true");
+    System.exit(Dmutex.execute(Arguments.ofThisProcess(args)));
+  }
+}

@@ -1,0 +1,167 @@
+package io.dmutex.cli.internal.command;
+
+import io.dmutex.MutexLostException;
+import io.dmutex.MutexUnavailableException;
+import io.dmutex.cli.internal.text.Arguments;
+import io.dmutex.cli.internal.text.Output;
+import io.dmutex.cli.internal.text.Word;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The top-level command: what all subcommands take, and how their failures become statuses. */
+@Command(
+    name = "dmutex",
+    description = "Runs commands under a lock that machines share, and shows and breaks locks.",
+    synopsisSubcommandLabel = "COMMAND",
+    subcommands = {
+      RunCommand.class,
+      StatusCommand.class,
+      BreakCommand.class,
+      ServeCommand.class,
+      CheckCommand.class,
+      CompletionCommand.class
+    },
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  export DMUTEX_URI=redis://localhost:6379",
+      "  dmutex run -n backup -- ./backup.sh",
+      "  dmutex status",
+      "  dmutex run --help"
+    })
+public final class Dmutex {
+  private static final String URI_VARIABLE = "DMUTEX_URI";
+  private static final Pattern AFTER_SCHEME = Pattern.compile("(?s)://.*");
+
+  /** A name and one more word are enough to find a mistake; the rest is a command's own. */
+  static final int PARSED_AFTER_DELIMITER = 2;
+
+  final Arguments arguments;
+
+  @Option(
+      names = "--uri",
+      paramLabel = "URI",
+      scope = ScopeType.INHERIT,
+      description = {
+        "The backend, such as redis://host, zookeeper://h1,h2,h3 or central://host:7001.",
+        "Default: the variable DMUTEX_URI, which ps does not show."
+      })
+  private @Nullable String uri;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  @Option(
+      names = {"-V", "--version"},
+      versionHelp = true,
+      description = "Show the version.")
+  boolean version;
+
+  private Dmutex(Arguments arguments) {
+    this.arguments = arguments;
+  }
+
+  /** Does what the arguments say, and returns the exit status. */
+  public static int execute(Arguments arguments) {
+    Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> report(failure));
+    // None of them is needed, and looking for them slows the start.
+    System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*,java.nio.file.*");
+    System.setProperty("picocli.disable.closures", "true");
+    CommandLine line = new CommandLine(new Dmutex(arguments));
+    line.getCommandSpec().version("dmutex " + Dmutex.class.getPackage().getImplementationVersion());
+    line.setExpandAtFiles(false)
+        .setOut(Output.OUT)
+        .setParameterExceptionHandler((mistake, args) -> report(usage(mistake)))
+        .setExecutionExceptionHandler((failure, command, parsed) -> report(failure));
+    try {
+      return line.execute(toParse(arguments));
+    } catch (RuntimeException | Error e) {
+      return report(e);
+    } finally {
+      Output.OUT.flush();
+    }
+  }
+
+  /** Returns the backend's URI. */
+  String uri() {
+    String chosen =
+        uri != null ? uri : Arguments.variable(URI_VARIABLE).map(Dmutex::text).orElse("");
+    if (chosen.isBlank()) {
+      throw new Exit(
+          Exit.USAGE, "No backend: give --uri or set DMUTEX_URI, as in redis://localhost:6379");
+    }
+    return chosen;
+  }
+
+  /** Returns the one name that a subcommand takes, which after {@code --} is not yet checked. */
+  String checked(String name) {
+    arguments.afterDelimiter().forEach(Dmutex::text);
+    return name;
+  }
+
+  private static String[] toParse(Arguments arguments) {
+    List<Word> words = arguments.words();
+    int options = arguments.beforeDelimiter().size();
+    String[] texts = new String[Math.min(words.size(), options + 1 + PARSED_AFTER_DELIMITER)];
+    for (int i = 0; i < texts.length; i++) {
+      texts[i] = i < options ? text(words.get(i)) : words.get(i).text();
+    }
+    return texts;
+  }
+
+  /** Returns a name or an option's value, which must be text. */
+  static String text(Word word) {
+    if (!word.isUtf8()) {
+      throw new Exit(Exit.USAGE, "Names, options and the URI must be in UTF-8, and one is not");
+    }
+    return word.text();
+  }
+
+  private static Exit usage(ParameterException mistake) {
+    String message = String.valueOf(mistake.getMessage());
+    CommandLine command = mistake.getCommandLine();
+    if (mistake instanceof UnmatchedArgumentException unmatched) {
+      // The first alone, and without its value: any of the rest may be a secret.
+      String word = unmatched.getUnmatched().stream().findFirst().orElse("").split("=", 2)[0];
+      String kind = command.getParent() == null ? "Unknown command" : "Unexpected argument";
+      message = (unmatched.isUnknownOption() ? "Unknown option" : kind) + " '" + word + "'";
+    }
+    return new Exit(
+        Exit.USAGE,
+        "%s; see '%s --help'"
+            .formatted(
+                AFTER_SCHEME.matcher(message).replaceFirst("://...'"),
+                command.getCommandSpec().qualifiedName()));
+  }
+
+  private static int report(Throwable failure) {
+    int status = statusOf(failure);
+    Output.error(
+        status == Exit.INTERNAL
+            ? "Internal error: " + failure
+            : Objects.requireNonNullElse(failure.getMessage(), failure.toString()));
+    return status;
+  }
+
+  private static int statusOf(Throwable failure) {
+    if (failure instanceof Exit exit) {
+      return exit.status;
+    } else if (failure instanceof IllegalArgumentException) {
+      return Exit.USAGE;
+    } else if (failure instanceof MutexUnavailableException) {
+      return Exit.UNAVAILABLE;
+    }
+    return failure instanceof MutexLostException ? Exit.LOST : Exit.INTERNAL;
+  }
+}

@@ -1,0 +1,69 @@
+package io.dmutex.cli;
+
+import io.dmutex.MutexClient;
+import io.dmutex.testkit.proxy.FaultProxy;
+import io.dmutex.testkit.proxy.Ports;
+import io.dmutex.testkit.server.RedisServer;
+import io.dmutex.testkit.server.TestServer;
+import io.dmutex.testkit.server.ZooKeeperServer;
+import java.time.Duration;
+
+/** The real backends. Each starts on first use, and serves every test until the JVM ends. */
+@SuppressWarnings("ImmutableEnumChecker") // An enum, so that JUnit can list and name them.
+enum Backend {
+  REDIS,
+  ZOOKEEPER,
+  NATIVE;
+
+  /** Short, since tests wait for it; long enough for a JVM that starts on a busy machine. */
+  static final Duration LEASE = Duration.ofSeconds(6);
+
+  private static final String OPTIONS = "?lease=" + LEASE + "&timeout=30s";
+
+  private TestServer server;
+  private MutexClient client;
+  private int memberPort;
+
+  /** Returns a URI to which options can be added with {@code &}. */
+  synchronized String uri() {
+    start();
+    return (this == NATIVE ? "central://" + member() : server.uri()) + OPTIONS;
+  }
+
+  synchronized FaultProxy newProxy() {
+    start();
+    return this == NATIVE ? FaultProxy.to(Ports.LOOPBACK, memberPort) : server.newProxy();
+  }
+
+  synchronized String uri(FaultProxy proxy) {
+    return (this == NATIVE ? "central://" + proxy.address() : server.uri(proxy)) + OPTIONS;
+  }
+
+  /** Returns a client in the test's own JVM. */
+  synchronized MutexClient client() {
+    start();
+    return client;
+  }
+
+  synchronized RedisServer redis() {
+    start();
+    return (RedisServer) server;
+  }
+
+  private void start() {
+    if (client != null) {
+      return;
+    }
+    if (this == NATIVE) {
+      memberPort = Ports.free();
+      client = MutexClient.connect("central://" + member() + OPTIONS + "&self=" + member());
+    } else {
+      server = this == REDIS ? RedisServer.start() : ZooKeeperServer.start();
+      client = MutexClient.connect(server.uri() + OPTIONS);
+    }
+  }
+
+  private String member() {
+    return Ports.LOOPBACK + ":" + memberPort;
+  }
+}

@@ -1,0 +1,53 @@
+package io.dmutex.cli.internal.process;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class CountdownTest {
+  private static final long LEASE = 9600;
+  private static final long FRESH = LEASE * 7 / 8;
+
+  private final Countdown countdown = new Countdown();
+
+  @Test
+  void theLeastValidityOfAHealthyHoldBearsThePromisedStall() {
+    countdown.observe(0, FRESH);
+    countdown.observe(LEASE, LEASE * 3 / 8 - LEASE / 5);
+    assertThat(countdown.isTimeToStop()).isFalse();
+  }
+
+  @Test
+  void withoutRenewalTermAndKillBothComeWhileTheHoldIsValid() {
+    long now = 0;
+    countdown.observe(now, FRESH);
+    while (!countdown.isTimeToStop()) {
+      now += countdown.nextLook(now);
+      countdown.observe(now, FRESH - now);
+    }
+    assertThat(countdown.grace()).isBetween(LEASE / 10, LEASE / 8);
+    assertThat(now + countdown.grace()).isLessThan(FRESH);
+  }
+
+  @Test
+  void aGrantWithLittleValidityLeftGetsItsChanceToBeRenewed() {
+    countdown.observe(0, LEASE / 20);
+    assertThat(countdown.isTimeToStop()).isFalse();
+  }
+
+  @Test
+  void aLockThatIsTakenAwayLeavesTheUsualGrace() {
+    countdown.observe(0, FRESH);
+    countdown.observe(10, 0);
+    assertThat(countdown.isTimeToStop()).isTrue();
+    assertThat(countdown.grace()).isBetween(LEASE / 10, LEASE / 8);
+  }
+
+  @Test
+  void aLockThatRanOutDuringAPauseLeavesNone() {
+    countdown.observe(0, FRESH);
+    countdown.observe(2 * LEASE, 0);
+    assertThat(countdown.isTimeToStop()).isTrue();
+    assertThat(countdown.grace()).isZero();
+  }
+}
