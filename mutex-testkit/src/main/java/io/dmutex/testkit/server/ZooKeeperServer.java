@@ -143,7 +143,12 @@ public final class ZooKeeperServer extends TestServer {
 
     /** Sets a system property, such as {@code readonlymode.enabled}. Implies {@link #ownJvm()}. */
     public Builder property(String key, String value) {
-      jvmOptions.add("-D" + key + "=" + value);
+      return jvmOptions("-D" + key + "=" + value);
+    }
+
+    /** Adds options for the server's JVM, such as {@code -Xmx1g}. Implies {@link #ownJvm()}. */
+    public Builder jvmOptions(String... options) {
+      jvmOptions.addAll(List.of(options));
       return ownJvm();
     }
 

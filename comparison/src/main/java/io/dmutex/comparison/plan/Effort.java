@@ -1,0 +1,51 @@
+package io.dmutex.comparison.plan;
+
+import io.dmutex.spi.Timing;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * How long and how large a run is.
+ *
+ * @param warmUp the longest that a subject runs unmeasured while its JVM is still compiling
+ * @param round the time of one round; a contended round takes twice that
+ * @param lease how long a dead holder blocks the others, for every subject
+ * @param members the sizes of the groups whose messages are counted on sockets
+ * @param simulatedMembers the sizes of those that are simulated
+ * @param scalePercents the sizes of the scale runs, as percentages of the full size
+ */
+public record Effort(
+    Duration warmUp,
+    int rounds,
+    Duration round,
+    Duration lease,
+    List<Integer> members,
+    List<Integer> simulatedMembers,
+    List<Integer> scalePercents) {
+  /** The run that the manual quotes. */
+  public static final Effort FULL =
+      new Effort(
+          Duration.ofSeconds(12),
+          5,
+          Duration.ofMillis(400),
+          Timing.DEFAULT.lease(),
+          List.of(2, 4, 8, 16, 32),
+          List.of(32, 128, 256),
+          List.of(10, 100));
+
+  /** Every measure, in under ten minutes on two cores. */
+  public static final Effort QUICK =
+      new Effort(
+          Duration.ofSeconds(3),
+          3,
+          Duration.ofMillis(200),
+          Timing.DEFAULT.lease(),
+          List.of(2, 8, 32),
+          List.of(128),
+          List.of(10));
+
+  /** Returns a copy with other times for the speed runs. */
+  public Effort withRounds(Duration warmUp, int rounds, Duration round) {
+    return new Effort(warmUp, rounds, round, lease, members, simulatedMembers, scalePercents);
+  }
+}

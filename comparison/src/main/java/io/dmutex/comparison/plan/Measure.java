@@ -1,0 +1,18 @@
+package io.dmutex.comparison.plan;
+
+import java.util.Locale;
+
+/** A part of the comparison. */
+public enum Measure {
+  SPEED,
+  MESSAGES,
+  FAILURES,
+  SCALE,
+  CODE;
+
+  /** Returns its name in flags. */
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,25 @@
+package io.dmutex.comparison.results;
+
+import io.dmutex.comparison.subject.Subject;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a subject fared in one trial of one fault. Times count from the fault.
+ *
+ * @param grantSeconds when a client was next granted the lock; absent if none was in four leases
+ * @param toldSeconds when a holder that was cut off was told; absent if not before that grant
+ * @param downSeconds how long a killed server took to start again; absent if it stayed dead
+ */
+public record Failure(
+    Subject subject,
+    Fault fault,
+    @Nullable Double grantSeconds,
+    @Nullable Double toldSeconds,
+    @Nullable Double downSeconds) {
+  /** What went wrong. */
+  public enum Fault {
+    DEAD_HOLDER,
+    DEAD_SERVER,
+    CUT_OFF_HOLDER
+  }
+}

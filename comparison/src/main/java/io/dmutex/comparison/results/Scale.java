@@ -1,0 +1,37 @@
+package io.dmutex.comparison.results;
+
+import io.dmutex.comparison.subject.Subject;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One client under one kind of strain.
+ *
+ * @param size the number of locks, waiters or names
+ * @param seconds the time to take the locks, serve the waiters, or use the names
+ * @param cpuMicrosEach the processor time of the client's JVM, for each of them
+ * @param heapBytes by how much its heap had grown at the peak or, for names, at the end
+ * @param threads by how much the number of its threads had grown
+ * @param faults holds that were lost, waiters that were not served in order, or entries that were
+ *     left on the server
+ * @param refusal how an attempt past the limit was refused; absent if the subject states no limit
+ */
+public record Scale(
+    Subject subject,
+    Strain strain,
+    int size,
+    double seconds,
+    double cpuMicrosEach,
+    long heapBytes,
+    int threads,
+    long faults,
+    @Nullable Refusal refusal) {
+  /** What there are many of. */
+  public enum Strain {
+    HOLDS,
+    WAITERS,
+    NAMES
+  }
+
+  /** The first attempt that was refused: its number, how soon, and with what words. */
+  public record Refusal(int attempt, double millis, String message) {}
+}

@@ -1,0 +1,51 @@
+package io.dmutex.comparison.results;
+
+import io.dmutex.comparison.plan.Network;
+import io.dmutex.comparison.plan.Workload;
+import io.dmutex.comparison.subject.Subject;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One subject at one workload on one network.
+ *
+ * @param grantsPerSecond one figure for each round
+ * @param contention absent unless the workload is contended
+ * @param overlaps how often a thread was granted a lock that another held
+ * @param cpuMicrosPerGrant the processor time of the clients' JVM
+ * @param proxyCores how many cores the proxies kept busy
+ */
+public record Speed(
+    Subject subject,
+    Workload workload,
+    Network network,
+    List<Double> grantsPerSecond,
+    Waits waitMillis,
+    @Nullable Contention contention,
+    long grants,
+    long overlaps,
+    double cpuMicrosPerGrant,
+    double proxyCores) {
+  /** The times from asking to being granted, in all rounds together. */
+  public record Waits(double p50, double p99, double longest) {}
+
+  /**
+   * How a busy lock was shared.
+   *
+   * @param handOverMillis the median time from one client's call to release to another's grant
+   * @param fairness Jain's index of the clients' grants, in the median round
+   * @param mostOvertaken the most grants that went to others during one wait
+   */
+  public record Contention(double handOverMillis, double fairness, long mostOvertaken) {}
+
+  /** Returns the median round's grants a second. */
+  public double rate() {
+    return median(grantsPerSecond);
+  }
+
+  /** Returns the median of at least one value. */
+  public static double median(List<Double> values) {
+    List<Double> sorted = values.stream().sorted().toList();
+    return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
+  }
+}

@@ -1,0 +1,80 @@
+package io.dmutex.comparison.site;
+
+import static java.util.stream.Collectors.joining;
+
+import io.dmutex.comparison.subject.Family;
+import io.dmutex.spi.MutexUri;
+import io.dmutex.testkit.server.RedisServer;
+import io.dmutex.testkit.server.TestServer;
+import io.dmutex.testkit.server.ZooKeeperServer;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The reader's own servers, and those that are started when first asked for. */
+public final class Servers implements AutoCloseable {
+  private static final int REDLOCK_SERVERS = 3;
+
+  private final Map<Family, String> uris = new EnumMap<>(Family.class);
+  private final Map<Family, List<TestServer>> started = new EnumMap<>(Family.class);
+
+  /** Uses these URIs, which {@link #checkOwn} returned, and starts any other family's servers. */
+  public Servers(Map<Family, String> own) {
+    uris.putAll(own);
+  }
+
+  /**
+   * Returns the URI of a reader's own servers, with the scheme if that was left out.
+   *
+   * @throws IllegalArgumentException if the rivals or the proxies could not use it
+   */
+  public static String checkOwn(Family family, String text) {
+    String uri = text.contains("://") ? text.strip() : family.scheme() + "://" + text.strip();
+    if (!MutexUri.parse(uri).scheme().equals(family.scheme()) || uri.contains("?")) {
+      throw new IllegalArgumentException(
+          "--%1$s takes a plain %1$s:// URI without options, which every subject can use"
+              .formatted(family.scheme()));
+    }
+    return uri;
+  }
+
+  /** Returns the URI of a family's servers, without options. */
+  public synchronized String uri(Family family) {
+    return uris.computeIfAbsent(
+        family,
+        unused ->
+            processes(family).stream()
+                .map(TestServer::address)
+                .collect(joining(",", family.scheme() + "://", "")));
+  }
+
+  /** Returns the processes that were started for a family. */
+  public synchronized List<TestServer> processes(Family family) {
+    return started.computeIfAbsent(family, Servers::start);
+  }
+
+  @Override
+  public synchronized void close() {
+    started.values().forEach(servers -> servers.forEach(TestServer::close));
+  }
+
+  private static List<TestServer> start(Family family) {
+    return switch (family) {
+      case REDIS -> List.of(redis());
+      case REDLOCK -> Stream.generate(Servers::redis).limit(REDLOCK_SERVERS).toList();
+      case ZOOKEEPER -> List.of(zooKeeper());
+      case PEERS -> List.of();
+    };
+  }
+
+  private static TestServer redis() {
+    return RedisServer.builder().local().arguments("--appendonly", "no").start();
+  }
+
+  private static TestServer zooKeeper() {
+    return ZooKeeperServer.builder()
+        .jvmOptions("-XX:TieredStopAtLevel=4", "-Xms1g", "-Xmx2g")
+        .start();
+  }
+}

@@ -1,0 +1,144 @@
+package io.dmutex.comparison.speed;
+
+import io.dmutex.comparison.plan.Network;
+import io.dmutex.comparison.plan.Plan;
+import io.dmutex.comparison.plan.Progress;
+import io.dmutex.comparison.plan.Workload;
+import io.dmutex.comparison.results.Speed;
+import io.dmutex.comparison.site.DelayLine;
+import io.dmutex.comparison.site.Servers;
+import io.dmutex.comparison.site.Site;
+import io.dmutex.comparison.subject.Subject;
+import io.dmutex.comparison.worker.Worker;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.function.Function;
+
+/**
+ * Subjects that take turns, round by round, so that a noisy moment is not one subject's alone. Each
+ * has a JVM of its own. One that fails drops out.
+ */
+final class Race implements AutoCloseable {
+  private interface Step {
+    void take(Worker worker) throws InterruptedException;
+  }
+
+  private final Plan plan;
+  private final Servers servers;
+  private final Progress progress;
+  private final List<Worker> workers = new ArrayList<>();
+  private final List<Site> sites = new ArrayList<>();
+
+  Race(List<Subject> subjects, Plan plan, Servers servers, Progress progress) {
+    this.plan = plan;
+    this.servers = servers;
+    this.progress = progress;
+    subjects.forEach(subject -> workers.add(new Worker(subject, plan.jvmOptions())));
+  }
+
+  List<Speed> run(List<DelayLine> lines) throws InterruptedException {
+    connect(false);
+    forEach("warming up", this::warmUp);
+    List<Speed> speeds = new ArrayList<>();
+    boolean proxied = false;
+    for (DelayLine line : lines) {
+      if (!proxied && !line.oneWay().isZero()) {
+        proxied = true;
+        connect(true);
+      }
+      sites.forEach(site -> site.delay(line.oneWay()));
+      for (Workload workload : plan.workloads()) {
+        speeds.addAll(measure(workload, line.measured().network()));
+      }
+    }
+    return speeds;
+  }
+
+  @Override
+  public void close() {
+    workers.forEach(Worker::close);
+    sites.forEach(Site::close);
+  }
+
+  private void connect(boolean proxied) throws InterruptedException {
+    Duration lease = plan.effort().lease();
+    forEach(
+        "connecting",
+        worker -> {
+          Site site =
+              proxied
+                  ? Site.proxied(worker.subject(), servers, Workload.CLIENTS, lease)
+                  : Site.direct(worker.subject(), servers, Workload.CLIENTS, lease);
+          sites.add(site);
+          worker.connect(site.uris());
+        });
+    forEach("connecting", Worker::awaitReady);
+  }
+
+  private void warmUp(Worker worker) throws InterruptedException {
+    progress.say("Warming up " + worker.subject().title());
+    if (worker.run(new WarmUp(List.copyOf(plan.workloads()), plan.effort().warmUp())) > 0) {
+      progress.problem(worker.subject() + ": two clients held one lock during the warm-up");
+    }
+  }
+
+  private List<Speed> measure(Workload workload, Network network) throws InterruptedException {
+    String what = workload + ", " + network.title();
+    Duration time = plan.effort().round().multipliedBy(workload == Workload.CONTENDED ? 2 : 1);
+    Map<Worker, Series> all = new HashMap<>();
+    Function<Worker, Series> series = worker -> all.computeIfAbsent(worker, none -> new Series());
+    Round rehearsal = new Round(workload, time.dividedBy(2));
+    forEach(what, worker -> series.apply(worker).rehearse(worker, rehearsal));
+    for (int round = 0; round < plan.effort().rounds(); round++) {
+      Collections.rotate(workers, 1);
+      forEach(what, worker -> series.apply(worker).measure(worker, new Round(workload, time)));
+    }
+    List<Speed> speeds =
+        workers.stream()
+            .sorted(Comparator.comparing(Worker::subject))
+            .map(worker -> series.apply(worker).summary(worker.subject(), workload, network))
+            .toList();
+    speeds.forEach(speed -> report(what, speed));
+    return speeds;
+  }
+
+  private void report(String what, Speed speed) {
+    progress.say(
+        String.format(
+            Locale.ROOT,
+            "%-19s %-15s %,7.0f/s (%,.0f to %,.0f), wait p50 %.2f ms, p99 %.2f ms, CPU %.0f us",
+            what,
+            speed.subject(),
+            speed.rate(),
+            Collections.min(speed.grantsPerSecond()),
+            Collections.max(speed.grantsPerSecond()),
+            speed.waitMillis().p50(),
+            speed.waitMillis().p99(),
+            speed.cpuMicrosPerGrant()));
+    if (speed.overlaps() > 0) {
+      progress.problem(speed.subject() + ", " + what + ": two clients held one lock");
+    }
+  }
+
+  private void forEach(String what, Step step) throws InterruptedException {
+    for (Worker worker : List.copyOf(workers)) {
+      Callable<Worker> turn =
+          () -> {
+            step.take(worker);
+            return worker;
+          };
+      if (progress.attempt(worker.subject() + ", " + what, turn).isEmpty()) {
+        workers.remove(worker);
+        worker.kill();
+        worker.close();
+      }
+    }
+  }
+}

@@ -1,0 +1,37 @@
+package io.dmutex.comparison.speed;
+
+import io.dmutex.comparison.plan.Workload;
+import io.dmutex.comparison.subject.Clients;
+import io.dmutex.comparison.worker.Task;
+import io.dmutex.comparison.worker.ThisJvm;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+
+/** Runs the workloads unmeasured until the JIT compiler has little left to do, or for a limit. */
+record WarmUp(List<Workload> workloads, Duration limit) implements Task<Long> {
+  private static final Duration PASS = Duration.ofSeconds(1);
+  private static final Duration LITTLE = PASS.dividedBy(20);
+
+  /** Returns how many overlaps there were. */
+  @Override
+  public Long run(Clients clients) throws InterruptedException {
+    Duration slice = Collections.min(List.of(PASS, limit)).dividedBy(workloads.size());
+    long deadline = System.nanoTime() + limit.toNanos();
+    long overlaps = 0;
+    Duration before;
+    do {
+      before = ThisJvm.compiling();
+      for (Workload workload : workloads) {
+        overlaps += new Round(workload, slice).run(clients).overlaps();
+      }
+    } while (deadline - System.nanoTime() > 0
+        && ThisJvm.compiling().minus(before).compareTo(LITTLE) > 0);
+    return overlaps;
+  }
+
+  @Override
+  public Class<Long> answerType() {
+    return Long.class;
+  }
+}

@@ -1,0 +1,25 @@
+package io.dmutex.comparison.subject;
+
+import java.util.Locale;
+
+/** What a subject's clients talk to. */
+public enum Family {
+  /** One Redis server. */
+  REDIS,
+  /** Three independent Redis servers. */
+  REDLOCK,
+  /** ZooKeeper. */
+  ZOOKEEPER,
+  /** Each other. */
+  PEERS;
+
+  /** Returns the scheme of its servers' URI. */
+  public String scheme() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  /** Returns the port of a server whose URI gives none. */
+  public int defaultPort() {
+    return this == ZOOKEEPER ? 2181 : 6379;
+  }
+}

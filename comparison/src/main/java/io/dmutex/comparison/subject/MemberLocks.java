@@ -1,0 +1,48 @@
+package io.dmutex.comparison.subject;
+
+import io.dmutex.MutexClient;
+import io.dmutex.MutexUnavailableException;
+import io.dmutex.spi.Address;
+import io.dmutex.spi.Backends;
+import io.dmutex.spi.MutexUri;
+
+/** A dmutex client that is a member of a group. */
+public final class MemberLocks extends DmutexLocks {
+  private final MutexUri uri;
+
+  MemberLocks(String uri) {
+    this(MutexClient.connect(uri), uri);
+  }
+
+  /** Takes over a client that was opened with that URI. */
+  public MemberLocks(MutexClient client, String uri) {
+    super(client);
+    this.uri = MutexUri.parse(uri);
+  }
+
+  /** Waits for the whole group, since a majority would grant with fewer messages. */
+  @Override
+  public void awaitReady() throws InterruptedException {
+    String everyone = uri.addresses(Address.PORT_REQUIRED).size() + " of ";
+    do {
+      super.awaitReady();
+    } while (!finding("members").startsWith(everyone));
+  }
+
+  @Override
+  public boolean leads() {
+    return finding("leader").equals(uri.option("self").orElseThrow());
+  }
+
+  private String finding(String topic) {
+    try {
+      return Backends.check(client()).stream()
+          .filter(finding -> finding.topic().equals(topic))
+          .findFirst()
+          .orElseThrow()
+          .detail();
+    } catch (MutexUnavailableException betweenViews) {
+      return "";
+    }
+  }
+}

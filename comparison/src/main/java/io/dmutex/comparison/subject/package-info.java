@@ -1,0 +1,5 @@
+/** The locks under comparison, each behind the same small interface. */
+@NullMarked
+package io.dmutex.comparison.subject;
+
+import org.jspecify.annotations.NullMarked;
