@@ -138,13 +138,18 @@ final class Checkup {
     servers.sort(Comparator.comparing(ServerInfo::heading));
     servers.forEach(server -> report.addAll(settingsOf(server)));
     findings.stream().distinct().sorted(Comparator.comparing(Finding::topic)).forEach(report::add);
-    report.add(Finding.ok("lease", Durations.format(wiring.settings().timing().lease())));
+    String lease = Durations.format(wiring.settings().timing().lease());
+    report.add(
+        Finding.ok("lease", listed > 1 ? lease + "; every client must use the same" : lease));
     return report;
   }
 
   private List<Finding> settingsOf(ServerInfo server) {
     String at = server.heading();
     String version = server.field("redis_version").orElse("");
+    if (version.isEmpty() && quorum.routers().size() > 1) {
+      return List.of(Finding.failure("uptime", at + "INFO is denied, so it cannot vote"));
+    }
     if (version.isEmpty()) {
       return List.of(
           Finding.warning(

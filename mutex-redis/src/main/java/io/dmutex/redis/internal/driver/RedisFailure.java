@@ -18,6 +18,12 @@ public final class RedisFailure extends RuntimeException {
           "\\b(MOVED|ASK|TRYAGAIN|NOSCRIPT|CROSSSLOT|NOAUTH|WRONGPASS|OOM|READONLY|LOADING|BUSY"
               + "|MASTERDOWN|CLUSTERDOWN|NOREPLICAS|MISCONF|max number of clients)\\b");
 
+  /** Refusals by an ACL. They may quote a key, which must not be taken for a code. */
+  private static final Pattern NOT_PERMITTED = Pattern.compile("NOPERM|ACL failure");
+
+  /** Any other code of its own, as proxies and managed services have, is taken to pass. */
+  private static final Pattern PASSING = Pattern.compile("(?!ERR |WRONGTYPE |DENIED )[A-Z]{3,} ");
+
   /** What a failure means for the next try. */
   public enum Kind {
     /** Waiting will not help: a wrong password, a denied command, a bad certificate. */
@@ -49,9 +55,12 @@ public final class RedisFailure extends RuntimeException {
     // A server that does not know a command quotes its arguments, which may be a password.
     String words = reply.replaceFirst("(?s),? with args beginning.*", "").strip();
     Matcher known = CODE.matcher(words);
+    if (NOT_PERMITTED.matcher(words).find()) {
+      return of(Kind.DENIED, words);
+    }
     String code = known.find() ? known.group(1) : "";
     return switch (code) {
-      case "" -> new RedisFailure(Kind.DENIED, code, words);
+      case "" -> of(PASSING.matcher(words).lookingAt() ? Kind.REFUSED : Kind.DENIED, words);
       case "NOAUTH", "WRONGPASS" ->
           new RedisFailure(Kind.DENIED, code, "authentication failed (password or user): " + words);
       case "CROSSSLOT" -> notACluster();

@@ -30,12 +30,14 @@ final class Ballot {
   private final Mark[] marks;
   private final long[] sentAt;
   private final long[] votes;
+  private final @Nullable String[] runIds;
   private @Nullable RedisFailure trouble;
 
   Ballot(int servers) {
     marks = new Mark[servers];
     sentAt = new long[servers];
     votes = new long[servers];
+    runIds = new String[servers];
     Arrays.fill(marks, Mark.OPEN);
   }
 
@@ -56,6 +58,18 @@ final class Ballot {
   void vote(int server, long number, long requestSentAt) {
     set(server, Mark.VOTED, requestSentAt);
     votes[server] = number;
+  }
+
+  /** Notes which process answers for a server, and tells whether it answers for another too. */
+  boolean isAlias(int server, String runId) {
+    runIds[server] = null;
+    boolean known = Arrays.asList(runIds).contains(runId);
+    runIds[server] = known ? null : runId;
+    return known;
+  }
+
+  void replace(Mark old, Mark mark) {
+    Arrays.setAll(marks, server -> marks[server] == old ? mark : marks[server]);
   }
 
   void noteTrouble(RedisFailure failure) {

@@ -95,6 +95,9 @@ public final class Locks {
     wiring.loop().after(wiring.pace().heartbeat(), this::beat);
     long now = System.nanoTime();
     roster.all().forEach(contender -> contender.beat(now));
+    if (roster.size() > 0) {
+      stores.forEach(store -> store.router().recheck());
+    }
     if (roster.hasWaiters()) {
       stores.forEach(store -> store.inbox().probe());
     }

@@ -83,7 +83,7 @@ final class QueueContender extends Contender {
   }
 
   @Override
-  public void answered(Seat unused, Op.Type type, Reply reply) {
+  public void answered(Seat unused, Op op, Reply reply) {
     boolean waiting = state == State.ASKING || state == State.QUEUED;
     switch (reply.status()) {
       case QUEUED -> {
@@ -153,7 +153,9 @@ final class QueueContender extends Contender {
           RedisFailure.of(
               RedisFailure.Kind.POSTPONED, "the replicas have not acknowledged the grant"));
       seat.wake();
-    } else if (validUntil() - System.nanoTime() < pace.lease() * 3 / 8) {
+    } else if (validUntil() - System.nanoTime() < pace.lease() * 3 / 8
+        || seat.store.inbox().beganAfter(confirmedAt)) {
+      // The grant is nearly over, or may be from a new primary that missed the last heartbeat.
       seat.wake();
     } else {
       hold();

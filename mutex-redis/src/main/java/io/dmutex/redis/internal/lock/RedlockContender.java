@@ -19,6 +19,8 @@ import io.dmutex.redis.internal.transport.Call.Priority;
 import io.dmutex.redis.internal.transport.Reply;
 import io.dmutex.spi.Attempt;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +44,8 @@ final class RedlockContender extends Contender {
 
   private State state = State.VOTING;
   private long token;
+  private @Nullable Future<?> sealTimer;
+  private boolean sealIsLate;
   private long roundBeganAt;
 
   /** Set only when a majority has confirmed this round, or adoption could undo a break. */
@@ -68,12 +72,8 @@ final class RedlockContender extends Contender {
     }
     roundBeganAt = now;
     mayAdopt = false;
-    for (Seat seat : seats) {
-      if (ballot.markOf(seat.store.index()) == UNSEALED) {
-        ballot.set(seat.store.index(), OPEN);
-      }
-      seat.wakeIfIdle();
-    }
+    ballot.replace(UNSEALED, OPEN);
+    seats.forEach(Seat::wakeIfIdle);
   }
 
   @Override
@@ -107,6 +107,9 @@ final class RedlockContender extends Contender {
     if (state == State.SEALING && mark == VOTED) {
       return new Call(op(Op.Type.SEAL, Long.toString(token)), Priority.URGENT, seat);
     }
+    if (state == State.SEALING && sealIsLate && mark != SEALED && mark != UNSEALED) {
+      return new Call(op(Op.Type.VOTE, ticket), Priority.URGENT, seat);
+    }
     if (state == State.HELD && mark == SEALED) {
       return new Call(renewal(token), Priority.ROUTINE, seat);
     }
@@ -117,13 +120,18 @@ final class RedlockContender extends Contender {
   }
 
   @Override
-  public void answered(Seat seat, Op.Type type, Reply reply) {
-    if (type == Op.Type.VOTE) {
+  public void answered(Seat seat, Op op, Reply reply) {
+    if (op.type() == Op.Type.VOTE) {
       if (state == State.VOTING) {
         recordVote(seat, reply);
         countVotes();
+      } else if (state == State.SEALING && sealIsLate) {
+        recordVote(seat, reply);
+        if (ballot.markOf(seat.store.index()) == VOTED) {
+          seal();
+        }
       }
-    } else if (state != State.OVER) {
+    } else if (state != State.OVER && op.second().equals(Long.toString(token))) {
       ballot.set(
           seat.store.index(), reply.status() == Status.DONE ? SEALED : UNSEALED, reply.sentAt());
       countSeals();
@@ -165,10 +173,14 @@ final class RedlockContender extends Contender {
     int server = seat.store.index();
     // One that restarted empty may have forgotten a seal that is still valid.
     long tooYoungBy = reply.server().upSince() + pace.lease() - reply.sentAt();
-    if (tooYoungBy > 0) {
+    String runId = reply.server().field("run_id").orElse(null);
+    if (runId == null) {
+      discount(seat, reply, REFUSED, "it denies INFO, which Redlock needs to see a restart");
+    } else if (ballot.isAlias(server, runId)) {
+      discount(seat, reply, REFUSED, "it is the same server as another in the list");
+    } else if (tooYoungBy > 0) {
       String why = "it has been up for less than a lease, and may have forgotten a hold";
-      ballot.noteTrouble(RedisFailure.of(Kind.REFUSED, reply.server().heading() + why));
-      ballot.set(server, attempt.waits() ? ABSENT : REFUSED);
+      discount(seat, reply, attempt.waits() ? ABSENT : REFUSED, why);
       seat.wakeAfter(tooYoungBy);
     } else if (reply.status() == Status.GRANTED) {
       ballot.vote(server, reply.firstNumber(), reply.sentAt());
@@ -180,14 +192,18 @@ final class RedlockContender extends Contender {
     }
   }
 
+  private void discount(Seat seat, Reply reply, Ballot.Mark mark, String why) {
+    ballot.noteTrouble(RedisFailure.of(Kind.REFUSED, reply.server().heading() + why));
+    ballot.set(seat.store.index(), mark);
+  }
+
   private void countVotes() {
     if (ballot.hasMajority(VOTED)) {
       state = State.SEALING;
-      token = ballot.highestVote();
-      roundBeganAt = System.nanoTime();
       roster.markNotWaiting(this);
       seats.forEach(Seat::cancelAlarm);
-      seats.forEach(Seat::wake);
+      sealTimer = wiring.loop().after(pace.replyTimeout() / 16, this::seekOtherVoters);
+      seal();
     } else if (ballot.isBlockedBy(REFUSED)) {
       state = State.OVER;
       attempt.refused(ballot.trouble());
@@ -217,6 +233,22 @@ final class RedlockContender extends Contender {
     }
   }
 
+  /** Writes the token to every voter; a further voter raises it, so all must have it anew. */
+  private void seal() {
+    ballot.replace(SEALED, VOTED);
+    token = Math.max(token, ballot.highestVote());
+    roundBeganAt = System.nanoTime();
+    seats.forEach(Seat::wake);
+  }
+
+  /** A voter may have fallen silent since it voted. */
+  private void seekOtherVoters() {
+    if (state == State.SEALING) {
+      sealIsLate = true;
+      seats.forEach(Seat::wake);
+    }
+  }
+
   private void countSeals() {
     if (ballot.hasMajority(SEALED)) {
       long since = ballot.majoritySince(SEALED);
@@ -229,6 +261,7 @@ final class RedlockContender extends Contender {
             .forEach(Seat::wake);
       }
       if (first) {
+        Objects.requireNonNull(sealTimer).cancel(false);
         attempt.granted(token, since + pace.validity());
       } else {
         attempt.confirmed(since + pace.validity());

@@ -31,7 +31,7 @@ final class Seat implements Call.Caller {
     /** Returns the request that suits the present state, if there is one. */
     @Nullable Call nextCall(Seat seat);
 
-    void answered(Seat seat, Op.Type type, Reply reply);
+    void answered(Seat seat, Op op, Reply reply);
 
     /** The seat tries again by itself; {@code failures} counts those in a row. */
     void failed(Seat seat, RedisFailure failure, int failures);
@@ -146,15 +146,14 @@ final class Seat implements Call.Caller {
     }
     call = null;
     failures = 0;
-    Op.Type type = answered.op().type();
-    if (type == Op.Type.LEAVE) {
+    if (answered.op().type() == Op.Type.LEAVE) {
       boolean sure = !leaveMayHaveRun && !store.wiring().driver().mayRepeat();
       finish(reply.status() == Status.GONE && sure ? Departure.NOT_HELD : Departure.CLEARED);
       return;
     }
     marked |= reply.status() != Status.BUSY;
     if (stage == Stage.STAYING) {
-      owner.answered(this, type, reply);
+      owner.answered(this, answered.op(), reply);
     }
     if (wokenMeanwhile) {
       wakeIfIdle();

@@ -31,7 +31,7 @@ record UnwantedGrant(Wiring wiring, Hint hint) implements Seat.Owner {
   }
 
   @Override
-  public void answered(Seat seat, Op.Type type, Reply reply) {}
+  public void answered(Seat seat, Op op, Reply reply) {}
 
   @Override
   public void failed(Seat seat, RedisFailure failure, int failures) {}

@@ -17,11 +17,14 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A cluster's map of slots, read at the start and whenever a request fails or is redirected. */
+/** A cluster's map of slots, according to the nodes that have seen its latest election. */
 public final class ClusterSlots implements Topology {
   private static final int NODES_ASKED = 3;
+  private static final Pattern EPOCH = Pattern.compile("cluster_current_epoch:(\\d{1,18})");
 
   private final Deployment deployment;
   private final Scouts scouts;
@@ -29,6 +32,8 @@ public final class ClusterSlots implements Topology {
   private Map<Address, Integer> primaries = Map.of();
   private Set<Address> members = Set.of();
   private @Nullable Listener listener;
+  private long epoch;
+  private long readAt = System.nanoTime();
 
   /** Creates a topology that has not yet asked. */
   public ClusterSlots(Wiring wiring) {
@@ -36,7 +41,7 @@ public final class ClusterSlots implements Topology {
     scouts =
         new Scouts(
             wiring,
-            Command.of("CLUSTER", "SLOTS"),
+            List.of(Command.of("CLUSTER", "INFO"), Command.of("CLUSTER", "SLOTS")),
             deployment::server,
             this::someNodes,
             this::hear);
@@ -84,13 +89,20 @@ public final class ClusterSlots implements Topology {
     return nodes.subList(0, Math.min(NODES_ASKED, nodes.size()));
   }
 
-  private void hear(Address node, Result result) {
+  private void hear(Address node, List<Result> results) {
     if (listener == null) {
       return;
     }
+    Result result = results.get(1);
     RedisFailure failure = result.failure();
     if (failure == null && !result.values().isEmpty()) {
-      read(node, result.values());
+      // A primary that is cut off from the cluster does not know that it has been replaced.
+      long theirs = epochIn(results.get(0));
+      if (theirs >= epoch || System.nanoTime() - readAt > MEMORY_NANOS) {
+        epoch = theirs;
+        readAt = System.nanoTime();
+        read(node, result.values());
+      }
       listener.surveyed();
     } else if (scouts.areAllBack()) {
       listener.surveyFailed(
@@ -115,6 +127,11 @@ public final class ClusterSlots implements Topology {
     }
     primaries = found;
     members = all;
+  }
+
+  private static long epochIn(Result info) {
+    Matcher field = EPOCH.matcher(info.values().isEmpty() ? "" : Result.text(info.values().get(0)));
+    return field.find() ? Long.parseLong(field.group(1)) : 0;
   }
 
   private static Address addressIn(Object node, Address source) {

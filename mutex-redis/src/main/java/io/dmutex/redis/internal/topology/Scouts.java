@@ -15,13 +15,13 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** Puts one question to several servers, again and again, but not too often. */
+/** Puts the same questions to several servers, again and again, but not too often. */
 final class Scouts {
   private final Wiring wiring;
-  private final Command question;
+  private final List<Command> questions;
   private final Function<Address, Endpoint> endpoints;
   private final Supplier<List<Address>> targets;
-  private final BiConsumer<Address, Result> onResult;
+  private final BiConsumer<Address, List<Result>> onResults;
   private final Map<Address, Link> links = new HashMap<>();
   private final Set<Address> asked = new HashSet<>();
   private long notBefore = System.nanoTime();
@@ -30,15 +30,15 @@ final class Scouts {
 
   Scouts(
       Wiring wiring,
-      Command question,
+      List<Command> questions,
       Function<Address, Endpoint> endpoints,
       Supplier<List<Address>> targets,
-      BiConsumer<Address, Result> onResult) {
+      BiConsumer<Address, List<Result>> onResults) {
     this.wiring = wiring;
-    this.question = question;
+    this.questions = questions;
     this.endpoints = endpoints;
     this.targets = targets;
-    this.onResult = onResult;
+    this.onResults = onResults;
   }
 
   void askSoon() {
@@ -68,11 +68,11 @@ final class Scouts {
     for (Address address : targets.get().stream().filter(asked::add).toList()) {
       Link link = links.computeIfAbsent(address, at -> new Link(wiring, endpoints.apply(at)));
       link.ask(
-          question,
-          result -> {
+          questions,
+          results -> {
             asked.remove(address);
             if (!closed) {
-              onResult.accept(address, result);
+              onResults.accept(address, results);
             }
           });
     }

@@ -1,6 +1,7 @@
 package io.dmutex.redis.internal.topology;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.util.stream.Collectors.joining;
 
 import io.dmutex.redis.internal.config.Deployment;
 import io.dmutex.redis.internal.driver.Command;
@@ -12,10 +13,9 @@ import io.dmutex.redis.internal.transport.Wiring;
 import io.dmutex.spi.Address;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,14 +23,17 @@ import org.jspecify.annotations.Nullable;
  * since a deposed primary that the sentinels cannot reach goes on serving its clients.
  */
 public final class Sentinels implements Topology {
-  private record Opinion(Address primary, long epoch) {}
+  private record Opinion(Address primary, long epoch, long heardAt) {
+    boolean isRecent() {
+      return System.nanoTime() - heardAt < MEMORY_NANOS;
+    }
+  }
 
   private final Wiring wiring;
   private final Deployment deployment;
   private final Scouts scouts;
   private final Map<Address, Opinion> opinions = new HashMap<>();
-  private final Set<Address> heardFrom = new HashSet<>();
-  private @Nullable RedisFailure mildestFailure;
+  private final Map<Address, RedisFailure> failures = new LinkedHashMap<>();
   private @Nullable Listener listener;
   private @Nullable Address primary;
 
@@ -38,7 +41,7 @@ public final class Sentinels implements Topology {
   public Sentinels(Wiring wiring) {
     this.wiring = wiring;
     deployment = wiring.deployment();
-    Command question = Command.of("SENTINEL", "MASTER", deployment.master());
+    List<Command> question = List.of(Command.of("SENTINEL", "MASTER", deployment.master()));
     scouts = new Scouts(wiring, question, deployment::sentinel, deployment::addresses, this::hear);
   }
 
@@ -73,18 +76,20 @@ public final class Sentinels implements Topology {
     wiring.loop().after(Math.min(wiring.pace().heartbeat(), SECONDS.toNanos(1)), this::poll);
   }
 
-  private void hear(Address sentinel, Result result) {
+  private void hear(Address sentinel, List<Result> results) {
+    Result result = results.get(0);
     RedisFailure failure = result.failure();
     Opinion opinion = failure == null ? opinionIn(result.values()) : null;
     if (opinion != null) {
       opinions.put(sentinel, opinion);
-    } else if (mildestFailure == null || mildestFailure.kind() == Kind.DENIED) {
-      mildestFailure =
+      failures.remove(sentinel);
+    } else {
+      failures.put(
+          sentinel,
           failure != null
               ? failure.between("sentinel ", "")
-              : RedisFailure.of(Kind.REFUSED, "a failover is in progress");
+              : RedisFailure.of(Kind.REFUSED, "a failover is in progress"));
     }
-    heardFrom.add(sentinel);
     if (listener != null) {
       decide(listener);
     }
@@ -92,8 +97,14 @@ public final class Sentinels implements Topology {
 
   private void decide(Listener told) {
     int listed = deployment.addresses().size();
+    if (opinions.values().stream().filter(Opinion::isRecent).count() > listed / 2) {
+      opinions.values().removeIf(opinion -> !opinion.isRecent());
+    }
     // The first to answer may be one that missed the last failover.
-    boolean enough = opinions.size() > listed / 2 || heardFrom.size() == listed || primary != null;
+    boolean enough =
+        opinions.size() > listed / 2
+            || opinions.size() + failures.size() >= listed
+            || primary != null;
     Opinion newest =
         opinions.values().stream()
             .max(
@@ -103,11 +114,17 @@ public final class Sentinels implements Topology {
     if (newest != null && enough) {
       primary = newest.primary();
       told.surveyed();
-    } else if (mildestFailure != null && scouts.areAllBack()) {
-      RedisFailure failure = mildestFailure;
-      mildestFailure = null;
-      told.surveyFailed(failure);
+    } else if (newest == null && failures.size() == listed && scouts.areAllBack()) {
+      told.surveyFailed(allFailures());
     }
+  }
+
+  /** A wrong name or password must not hide behind one sentinel that is down. */
+  private RedisFailure allFailures() {
+    boolean hopeless = failures.values().stream().allMatch(f -> f.kind() == Kind.DENIED);
+    return RedisFailure.of(
+        hopeless ? Kind.DENIED : Kind.REFUSED,
+        failures.values().stream().map(RedisFailure::getMessage).distinct().collect(joining("; ")));
   }
 
   /** During a failover, its leader has the new epoch but still the old address. */
@@ -122,6 +139,7 @@ public final class Sentinels implements Topology {
     return new Opinion(
         new Address(
             fields.getOrDefault("ip", ""), Integer.parseInt(fields.getOrDefault("port", "0"))),
-        Long.parseLong(fields.getOrDefault("config-epoch", "0")));
+        Long.parseLong(fields.getOrDefault("config-epoch", "0")),
+        System.nanoTime());
   }
 }

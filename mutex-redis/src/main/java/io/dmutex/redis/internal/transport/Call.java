@@ -26,6 +26,8 @@ public final class Call {
     void failed(Call call, RedisFailure failure);
   }
 
+  private static final int MOST_DETOURS = 8;
+
   private final Op op;
   final Priority priority;
   final Caller caller;
@@ -39,7 +41,7 @@ public final class Call {
   /** Whether it goes to the server that is importing its slot. */
   boolean asking;
 
-  int redirects;
+  int detours;
 
   private @Nullable Set<Call> waitingIn;
   private boolean sent;
@@ -69,6 +71,11 @@ public final class Call {
   void waitIn(Set<Call> queue) {
     waitingIn = queue;
     queue.add(this);
+  }
+
+  /** Counts one more resending, and tells whether that is still reasonable. */
+  boolean mayDetour() {
+    return ++detours <= MOST_DETOURS;
   }
 
   void markSent() {

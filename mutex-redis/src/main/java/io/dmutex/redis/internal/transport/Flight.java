@@ -61,7 +61,7 @@ final class Flight {
       }
       // A redirected EVAL caches nothing, so a call that has been around once brings its own.
       for (Call call : batch) {
-        cached &= !call.needsSource || (sourceIncluded && call.redirects < 2);
+        cached &= !call.needsSource || (sourceIncluded && call.detours < 2);
       }
       commands.add(wiring.script().call(batch.stream().map(Call::op).toList(), cached));
       sourceIncluded |= !cached;
@@ -89,9 +89,8 @@ final class Flight {
         Call call = batch.get(i);
         if (failure == null) {
           answer(call, result.values(), i * Script.VALUES_PER_OP, shortfall, fail);
-        } else if (failure.is("NOSCRIPT")) {
+        } else if (failure.is("NOSCRIPT") && call.mayDetour()) {
           call.needsSource = true;
-          call.redirects++;
           again.accept(call);
         } else if (failure.kind() == Kind.DENIED && batch.size() > 1) {
           // One key that the ACL denies fails the whole script.

@@ -43,14 +43,14 @@ public final class Link {
     dialer = new Dialer<>(wiring, this::opened, this::down);
   }
 
-  /** Sends one command, connecting first if need be. */
-  public void ask(Command command, Consumer<Result> done) {
+  /** Sends commands, connecting first if need be. */
+  public void ask(List<Command> commands, Consumer<List<Result>> done) {
     whenOpen(
         failure -> {
           if (failure == null) {
-            send(List.of(command), results -> done.accept(results.get(0)));
+            send(commands, done);
           } else {
-            done.accept(Result.failed(failure));
+            done.accept(Collections.nCopies(commands.size(), Result.failed(failure)));
           }
         });
   }
@@ -111,7 +111,7 @@ public final class Link {
         Results.await(connection.send(Command.of("INFO")), wiring.pace().connectTimeout());
     RedisFailure failure = info.failure();
     // A server may deny INFO and still serve locks.
-    if (failure != null && failure.kind() != Kind.DENIED && !failure.is("BUSY")) {
+    if (failure != null && (failure.kind() != Kind.DENIED || failure.is("NOAUTH"))) {
       connection.close();
       throw failure;
     }

@@ -16,7 +16,6 @@ import java.util.regex.Pattern;
 
 /** Sends each call to the primary for its keys, and follows a cluster's redirections. */
 public final class Router implements Topology.Listener {
-  private static final int MOST_REDIRECTS = 8;
   private static final Pattern REDIRECT =
       Pattern.compile("(?:MOVED|ASK) \\d+ \\[?(?<host>\\S*?)]?:(?<port>\\d{1,5})$");
 
@@ -54,6 +53,11 @@ public final class Router implements Topology.Listener {
   /** Returns one slot of each known primary. */
   public List<Integer> shards() {
     return List.copyOf(topology.primaries().values());
+  }
+
+  /** Looks for a new primary: a deposed one that is cut off from its peers still renews holds. */
+  public void recheck() {
+    topology.refresh();
   }
 
   /** Closes every connection. */
@@ -127,7 +131,7 @@ public final class Router implements Topology.Listener {
       topology.refresh();
     }
     Matcher redirect = REDIRECT.matcher(failure.getMessage());
-    if (!redirected || !redirect.find() || ++call.redirects > MOST_REDIRECTS) {
+    if (!redirected || !redirect.find() || !call.mayDetour()) {
       call.caller.failed(call, failure);
       return;
     }

@@ -1,5 +1,7 @@
 package io.dmutex.redis.internal.transport;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import io.dmutex.redis.internal.driver.RedisFailure;
 import io.dmutex.spi.Address;
 import java.util.Map;
@@ -7,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What a client believes about which server is the primary for each slot. */
 public interface Topology {
+  /** How long the word of a server that has gone outweighs those with an older configuration. */
+  long MEMORY_NANOS = SECONDS.toNanos(30);
+
   /** Hears what a topology finds out. */
   interface Listener {
     /** Reports that the primaries have been read, whether or not they changed. */
@@ -25,7 +30,7 @@ public interface Topology {
   /** Returns the known primaries, each with one of its slots. */
   Map<Address, Integer> primaries();
 
-  /** Looks again soon, because a request failed. */
+  /** Looks again soon. */
   default void refresh() {}
 
   /** Takes a server's word that a slot has moved. */

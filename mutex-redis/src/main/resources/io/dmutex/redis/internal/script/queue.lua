@@ -64,12 +64,18 @@ local function free(k)
   end
 end
 
+-- A write that changes nothing makes a replica refuse: its copy may be out of date.
+local function busy(k, claim)
+  redis.call('ZREM', k.queue, claim)
+  return BUSY
+end
+
 function ops.try(k, claim)
   local holder, token = take(k, claim)
   if holder == id_of(claim) then
     return GRANTED, token
   end
-  return BUSY
+  return busy(k, claim)
 end
 
 function ops.wait(k, claim)

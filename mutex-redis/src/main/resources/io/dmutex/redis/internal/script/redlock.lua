@@ -21,7 +21,7 @@ function ops.vote(k, claim, ticket)
     return GRANTED, math.abs(token)
   end
   if not waits then
-    return BUSY
+    return busy(k, claim)
   end
   bury_dead_waiters(k)
   local status, place, look_again = stay(k, claim, tonumber(ticket), holder)
