@@ -88,6 +88,11 @@
       <artifactId>assertj-core</artifactId>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <scope>provided</scope>
+    </dependency>
     <!-- Only so that the compiler can read the annotations on ZooKeeper's classes. -->
     <dependency>
       <groupId>com.github.spotbugs</groupId>

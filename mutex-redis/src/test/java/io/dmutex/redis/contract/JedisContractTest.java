@@ -4,7 +4,9 @@ import io.dmutex.testkit.contract.Harness;
 import io.dmutex.testkit.contract.Harnesses;
 import io.dmutex.testkit.contract.MutexContract;
 import io.dmutex.testkit.server.RedisServer;
+import org.junit.jupiter.api.parallel.Isolated;
 
+@Isolated
 class JedisContractTest extends MutexContract {
   @Override
   protected Harness startHarness() {

@@ -1,0 +1,122 @@
+package io.dmutex.redis;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.dmutex.Hold;
+import io.dmutex.MutexClient;
+import io.dmutex.MutexInfo;
+import io.dmutex.MutexOptions;
+import java.time.Instant;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import redis.clients.jedis.Jedis;
+
+/** Format 1, as released. A change that fails here must keep excluding released clients. */
+class StoredFormatTest extends RedisTestBase {
+  private static final String WHO = "[0-9a-f]{16} " + ProcessHandle.current().pid() + " \\S+ ";
+
+  @Test
+  void writesFormatOne() throws Exception {
+    Jedis redis = outsider();
+    MutexClient client = client(NO_HEARTBEAT);
+    Hold hold =
+        client.mutex("a", MutexOptions.defaults().withLabel("nightly run")).acquire(PATIENCE);
+    queue(client, "a");
+
+    assertThat(redis.keys(key("*")))
+        .containsOnly(key("a"), key("a\u00ffqueue"), key("a\u00ffdeadlines"), key("\u00fftoken"));
+    assertThat(redis.get(prefix + "a"))
+        .matches(
+            "dmutex1 %s %d \\d{13} %snightly run".formatted(hold.id(), hold.fencingToken(), WHO));
+    assertThat(redis.pttl(key("a"))).isBetween(1L, 3_600_000L);
+    assertThat(redis.pttl(key("a\u00ffqueue"))).isBetween(1L, 3_600_000L);
+    assertThat(redis.pttl(key("a\u00ffdeadlines"))).isBetween(1L, 3_600_000L);
+
+    byte[] claim = redis.zrange(key("a\u00ffqueue"), 0, -1).get(0);
+    assertThat(text(claim)).matches("dmutex1 [0-9a-f-]{36} " + WHO);
+    assertThat(redis.zscore(key("a\u00ffqueue"), claim).longValue())
+        .isGreaterThan(hold.fencingToken());
+    assertThat(redis.zscore(key("a\u00ffdeadlines"), claim).longValue())
+        .isGreaterThan(serverMillis(redis));
+    assertThat(Long.parseLong(text(redis.get(key("\u00fftoken")))))
+        .isGreaterThanOrEqualTo(hold.fencingToken());
+  }
+
+  @Test
+  void readsAHolderAndACounterInFormatOne() throws Exception {
+    Jedis redis = outsider();
+    redis.psetex(prefix + "a", 60_000, "dmutex1 ID 77 1700000000000 CLIENT 42 host-1 two words");
+    redis.set(key("\u00fftoken"), "8000000000000000".getBytes(ISO_8859_1));
+    MutexClient client = client();
+
+    MutexInfo info = client.admin().inspect("a").orElseThrow();
+    assertThat(info)
+        .extracting(
+            MutexInfo::holdId,
+            MutexInfo::token,
+            MutexInfo::since,
+            MutexInfo::pid,
+            MutexInfo::host,
+            MutexInfo::label)
+        .containsExactly(
+            "ID", 77L, Instant.ofEpochSecond(1_700_000_000), 42L, "host-1", "two words");
+    assertThat(client.mutex("a").tryAcquire()).isEmpty();
+    assertThat(client.admin().breakHold("a", "ID")).isTrue();
+    assertThat(client.mutex("a").acquire(PATIENCE).fencingToken()).isEqualTo(8000000000000001L);
+  }
+
+  @Test
+  void handsOverToAWaiterInFormatOne() throws Exception {
+    Jedis redis = outsider();
+    Hold hold = client().mutex("a").acquire(PATIENCE);
+    byte[] claim = "dmutex1 ID CLIENT 42 host-1 label".getBytes(ISO_8859_1);
+    long deadline = serverMillis(redis) + 600_000;
+    redis.zadd(key("a\u00ffqueue"), 5, claim);
+    redis.zadd(key("a\u00ffdeadlines"), (double) deadline, claim);
+    Subscription channel = closing(new Subscription(server, prefix + "grants:CLIENT"));
+
+    hold.close();
+
+    String[] value = redis.get(prefix + "a").split(" ", 5);
+    assertThat(value[1]).isEqualTo("ID");
+    assertThat(value[4]).isEqualTo("CLIENT 42 host-1 label");
+    assertThat(channel.next()).isEqualTo("1 " + value[2] + " 5 ID " + prefix + "a");
+    // The waiter's own deadline, not the lease of the client that released.
+    assertThat(redis.pttl(key("a"))).isBetween(300_000L, 600_000L);
+  }
+
+  @Test
+  void aHolderInALaterFormatExcludesThisRelease() {
+    server.command("SET", prefix + "a", "dmutex2 anything");
+    assertThat(client().mutex("a").tryAcquire()).isEmpty();
+  }
+
+  @Test
+  void theTwoDriversShareLocksAndHandThemToEachOther() throws Exception {
+    MutexClient lettuce = client("client=lettuce", NO_HEARTBEAT);
+    MutexClient jedis = client("client=jedis", NO_HEARTBEAT);
+    Hold first = lettuce.mutex("打印机").acquire(PATIENCE);
+    CompletableFuture<Hold> second = queue(jedis, "打印机");
+    CompletableFuture<Hold> third = queue(lettuce, "打印机");
+
+    assertThat(second).isNotDone();
+    first.close();
+    assertThat(get(second).fencingToken()).isGreaterThan(first.fencingToken());
+    assertThat(third).isNotDone();
+    get(second).close();
+    assertThat(get(third).fencingToken()).isGreaterThan(get(second).fencingToken());
+  }
+
+  private byte[] key(String rest) {
+    return (prefix + rest).getBytes(ISO_8859_1);
+  }
+
+  private static String text(byte[] bytes) {
+    return new String(bytes, ISO_8859_1);
+  }
+
+  private static long serverMillis(Jedis redis) {
+    return Long.parseLong(redis.time().get(0)) * 1000;
+  }
+}

@@ -1,0 +1,138 @@
+package io.dmutex.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.dmutex.Hold;
+import io.dmutex.Mutex;
+import io.dmutex.MutexClient;
+import io.dmutex.MutexUnavailableException;
+import io.dmutex.spi.Backends;
+import io.dmutex.spi.Finding;
+import io.dmutex.testkit.internal.ClientTestBase;
+import io.dmutex.testkit.proxy.Ports;
+import io.dmutex.testkit.server.RedisServer;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.Test;
+
+/** A server that cannot take a lock says why, and never passes for a busy lock. */
+class UnfitServerTest extends ClientTestBase {
+  private final RedisServer server = closing(RedisServer.startLocal());
+
+  @OnBothDrivers
+  void aFullServerRefusesGrantsButKeepsAndFreesHolds(String driver) throws Exception {
+    MutexClient client = client(driver, "lease=4s");
+    Hold hold = client.mutex("held").acquire(PATIENCE);
+    server.command("CONFIG", "SET", "maxmemory", "1");
+
+    assertUnavailable(client, "OOM");
+    Thread.sleep(4000);
+    hold.close();
+    assertThat(server.command("EXISTS", "dmutex:held")).containsExactly("0");
+
+    CompletableFuture<Hold> patient = client.mutex("a").acquireAsync(PATIENCE);
+    server.command("CONFIG", "SET", "maxmemory", "0");
+    assertThat(get(patient).isValid()).isTrue();
+  }
+
+  @OnBothDrivers
+  void aReadOnlyServer(String driver) {
+    server.command("REPLICAOF", Ports.LOOPBACK, String.valueOf(Ports.free()));
+    assertUnavailable(client(driver), "READONLY");
+  }
+
+  @OnBothDrivers
+  void aReadOnlyServerDoesNotPassItsStaleKeyForAHolder(String driver) {
+    server.command("SET", "dmutex:a", "released long ago");
+    server.command("REPLICAOF", Ports.LOOPBACK, String.valueOf(Ports.free()));
+    assertUnavailable(client(driver), "READONLY");
+  }
+
+  @OnBothDrivers
+  void aServerThatIsStillLoading(String driver) throws Exception {
+    String fill = "for i = 1, 3000 do redis.call('SET', 'k' .. i, string.rep('x', 1100)) end";
+    server.command("EVAL", fill, "0");
+    server.command("CONFIG", "SET", "rdbcompression", "no");
+    server.command("CONFIG", "SET", "appendonly", "no");
+    server.command("CONFIG", "SET", "key-load-delay", "30000");
+    server.command("CONFIG", "SET", "loading-process-events-interval-bytes", "1024");
+    server.command("SAVE");
+    server.command("CONFIG", "REWRITE");
+    server.kill();
+    ExecutorService restarter = Executors.newSingleThreadExecutor();
+    Future<?> restart = restarter.submit(server::restart);
+    restarter.shutdown();
+    await().ignoreExceptions().until(() -> server.command("INFO").get(0).contains("loading:1"));
+
+    try {
+      assertUnavailable(client(driver), "LOADING");
+    } finally {
+      server.command("CONFIG", "SET", "key-load-delay", "0");
+      restart.get();
+    }
+  }
+
+  @OnBothDrivers
+  void aServerThatDeniesACommand(String driver) {
+    server.command("ACL", "SETUSER", "default", "-set");
+    assertUnavailable(client(driver), "can't run this command", "no permissions to run");
+    server.command("ACL", "SETUSER", "default", "+set", "-evalsha", "-eval");
+    assertUnavailable(client(driver), "NOPERM");
+  }
+
+  @OnBothDrivers
+  void aServerThatForgotTheScriptGetsItAgain(String driver) throws Exception {
+    Mutex mutex = client(driver).mutex("a");
+    Hold hold = mutex.acquire(PATIENCE);
+    server.command("SCRIPT", "FLUSH");
+    hold.close();
+    assertThat(mutex.tryAcquire()).isPresent();
+  }
+
+  @Test
+  void anEvictionPolicyDrawsOneWarning() throws Exception {
+    server.command("CONFIG", "SET", "maxmemory-policy", "volatile-lru");
+    ByteArrayOutputStream log = new ByteArrayOutputStream();
+    PrintStream standardError = System.err;
+    System.setErr(new PrintStream(log, true, UTF_8));
+    MutexClient client;
+    try {
+      client = client();
+      client.mutex("a").acquire(PATIENCE).close();
+      server.command("CLIENT", "KILL", "TYPE", "normal");
+      client.mutex("a").acquire(PATIENCE).close();
+    } finally {
+      System.setErr(standardError);
+    }
+
+    assertThat(log.toString(UTF_8).lines().filter(line -> line.contains(server.address())))
+        .singleElement()
+        .asString()
+        .contains("WARN", "volatile-lru", "noeviction");
+    assertThat(Backends.check(client))
+        .filteredOn(finding -> finding.verdict() != Finding.Verdict.OK)
+        .extracting(Finding::topic)
+        .containsExactly("eviction policy");
+  }
+
+  private MutexClient client(String... options) {
+    return connect(server.uri() + "?timeout=30s", options);
+  }
+
+  private static void assertUnavailable(MutexClient client, String... anyReason) {
+    Mutex mutex = client.mutex("a");
+    assertThatThrownBy(mutex::tryAcquire)
+        .isInstanceOf(MutexUnavailableException.class)
+        .message()
+        .containsAnyOf(anyReason);
+    assertThatThrownBy(() -> mutex.tryAcquire(Duration.ofSeconds(2)))
+        .isInstanceOf(MutexUnavailableException.class);
+  }
+}

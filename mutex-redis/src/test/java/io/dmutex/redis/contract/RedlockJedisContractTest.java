@@ -1,0 +1,15 @@
+package io.dmutex.redis.contract;
+
+import io.dmutex.testkit.contract.Harness;
+import io.dmutex.testkit.contract.Harnesses;
+import io.dmutex.testkit.contract.MutexContract;
+import io.dmutex.testkit.server.RedlockServers;
+import org.junit.jupiter.api.parallel.Isolated;
+
+@Isolated
+class RedlockJedisContractTest extends MutexContract {
+  @Override
+  protected Harness startHarness() {
+    return Harnesses.of(RedlockServers.start(3), "client=jedis");
+  }
+}

@@ -1,0 +1,15 @@
+package io.dmutex.redis.contract;
+
+import io.dmutex.testkit.contract.Harness;
+import io.dmutex.testkit.contract.Harnesses;
+import io.dmutex.testkit.contract.MutexContract;
+import io.dmutex.testkit.server.RedisReplication;
+import org.junit.jupiter.api.parallel.Isolated;
+
+@Isolated
+class ReplicasContractTest extends MutexContract {
+  @Override
+  protected Harness startHarness() {
+    return Harnesses.of(RedisReplication.start(1), "replicas=1");
+  }
+}

@@ -1,0 +1,154 @@
+package io.dmutex.redis.topology;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.dmutex.Hold;
+import io.dmutex.MutexClient;
+import io.dmutex.MutexUnavailableException;
+import io.dmutex.redis.OnBothDrivers;
+import io.dmutex.testkit.internal.ClientTestBase;
+import io.dmutex.testkit.proxy.Direction;
+import io.dmutex.testkit.server.RedisServer;
+import io.dmutex.testkit.server.RedlockServers;
+import io.dmutex.testkit.server.Route;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.Test;
+
+class RedlockTest extends ClientTestBase {
+  private static final String LEASE = "lease=4s";
+
+  private final RedlockServers redlock = closing(RedlockServers.start(3));
+  private final List<RedisServer> servers = redlock.servers();
+
+  @OnBothDrivers
+  void aFrozenMinorityCostsNoLockAndAMajorityIsUnavailable(String driver) throws Exception {
+    List<MutexClient> clients = List.of(client(driver), client(driver));
+    try (Workload load = new Workload("a", clients)) {
+      load.awaitGrants(5);
+      servers.get(0).freeze();
+      // At one reply time-out for each, this many would take minutes.
+      load.awaitGrants(100);
+    }
+
+    servers.get(1).kill();
+    assertThatThrownBy(() -> clients.get(0).mutex("b").acquire(Duration.ofSeconds(3)))
+        .isInstanceOf(MutexUnavailableException.class)
+        .hasMessageContaining("fewer than 2 of its 3 servers");
+  }
+
+  @Test
+  void contendersThatEachReachAnotherServerFirstAllGetIn() {
+    List<MutexClient> clients = new ArrayList<>();
+    for (RedisServer nearest : servers) {
+      Route route = closing(redlock.newRoute());
+      route.faults().delay(Direction.TO_SERVER, Duration.ofMillis(10));
+      route.to(nearest).heal();
+      clients.add(connect(route.uri(), LEASE));
+    }
+    try (Workload load = new Workload("a", clients)) {
+      load.awaitGrants(10);
+    }
+  }
+
+  @Test
+  void aServerThatRestartedEmptyDoesNotVoteTwice() throws Exception {
+    Route holderRoute = closing(redlock.newRoute());
+    holderRoute.to(servers.get(2)).refuse();
+    Hold first = connect(holderRoute.uri(), LEASE).mutex("a").acquire(PATIENCE);
+    MutexClient contender = client();
+    awaitAllVoting();
+
+    holderRoute.faults().cut();
+    servers.get(1).restartEmpty();
+    CompletableFuture<Boolean> overlapped =
+        contender.mutex("a").acquireAsync(PATIENCE).thenApply(second -> first.isValid());
+
+    assertThat(get(overlapped)).isFalse();
+  }
+
+  @Test
+  void aHoldSpreadsToARestartedServerAndOutlivesAnotherOne() throws Exception {
+    Hold hold = client().mutex("a").acquire(PATIENCE);
+    awaitSealOn(servers.get(1), hold);
+    awaitSealOn(servers.get(2), hold);
+    servers.get(0).restartEmpty();
+    awaitSealOn(servers.get(0), hold);
+
+    servers.get(1).kill();
+    Thread.sleep(4500);
+
+    hold.ensureValid();
+  }
+
+  @Test
+  void tokensRiseWhenTheMajorityChangesAndOneCounterIsFarAhead() throws Exception {
+    awaitAllVoting();
+    String farAhead = "redis.call('SET', 'dmutex:\\255token', '8000000000000000')";
+    servers.get(0).command("EVAL", farAhead, "0");
+    long last = 8_000_000_000_000_000L;
+
+    for (int unreachable : new int[] {2, 0, 1, 2}) {
+      Route route = closing(redlock.newRoute());
+      route.to(servers.get(unreachable)).refuse();
+      try (Hold hold = connect(route.uri(), LEASE).mutex("a").acquire(PATIENCE)) {
+        assertThat(hold.fencingToken()).isGreaterThan(last);
+        last = hold.fencingToken();
+      }
+    }
+  }
+
+  @Test
+  void aVoterThatFallsSilentIsReplacedWithoutStartingOver() throws Exception {
+    awaitAllVoting();
+    servers.get(0).command("SET", "dmutex:a", "theirs");
+    servers.get(1).command("SET", "dmutex:a", "theirs");
+    Route route = closing(redlock.newRoute());
+    CompletableFuture<Hold> waiter = connect(route.uri(), LEASE).mutex("a").acquireAsync(PATIENCE);
+    AtomicReference<List<String>> vote = new AtomicReference<>();
+    await()
+        .until(() -> !vote.updateAndGet(v -> servers.get(2).command("GET", "dmutex:a")).isEmpty());
+    await().until(() -> servers.get(1).command("KEYS", "dmutex:a?queue").size() == 1);
+
+    route.to(servers.get(2)).cut();
+    servers.get(0).command("DEL", "dmutex:a");
+    await().until(() -> !servers.get(0).command("GET", "dmutex:a").isEmpty());
+    servers.get(1).command("DEL", "dmutex:a");
+
+    assertThat(vote.get().get(0)).contains(get(waiter).id());
+  }
+
+  @Test
+  void oneServerUnderTwoNamesHasOneVote() throws Exception {
+    awaitAllVoting();
+    servers.get(1).kill();
+    String alias = closing(servers.get(0).newProxy()).address();
+    String uri =
+        "redlock://%s,%s,%s".formatted(servers.get(0).address(), alias, servers.get(1).address());
+
+    assertThatThrownBy(() -> connect(uri, LEASE, "timeout=30s").mutex("a").tryAcquire())
+        .isInstanceOf(MutexUnavailableException.class)
+        .hasMessageContaining("fewer than 2");
+  }
+
+  private MutexClient client(String... options) {
+    return connect(redlock.uri() + "?" + LEASE, options);
+  }
+
+  private void awaitAllVoting() {
+    for (RedisServer server : servers) {
+      await()
+          .until(
+              () -> !server.command("INFO").get(0).matches("(?s).*uptime_in_seconds:[0-5]\\s.*"));
+    }
+  }
+
+  private static void awaitSealOn(RedisServer server, Hold hold) {
+    String seal = hold.id() + " " + hold.fencingToken();
+    await().until(() -> server.command("GET", "dmutex:a").toString().contains(seal));
+  }
+}
