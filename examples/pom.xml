@@ -14,6 +14,7 @@
   <name>dmutex examples</name>
 
   <modules>
+    <module>manual</module>
     <module>printer</module>
   </modules>
 
