@@ -7,10 +7,12 @@ import io.dmutex.internal.TokenFloor;
 import java.net.URLDecoder;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -36,14 +38,18 @@ public final class MutexUri {
   private final @Nullable String credentials;
   private final String authority;
   private final String path;
-  private final Map<String, String> options;
+  private final Map<String, String> options = new LinkedHashMap<>();
+  private final boolean queryHasAtSign;
+  private final Set<String> givenTwice = new HashSet<>();
 
   private MutexUri(Matcher form) {
     scheme = form.group("scheme").toLowerCase(Locale.ROOT);
     credentials = form.group("credentials");
     authority = form.group("authority").strip();
     path = decode(withoutOuterSlashes(form.group("path").strip()), "The URI's path");
-    options = readOptions(form.group("query"));
+    String query = Objects.requireNonNullElse(form.group("query"), "");
+    queryHasAtSign = query.contains("@");
+    readOptions(query);
   }
 
   /** Splits a URI into its parts. */
@@ -111,19 +117,18 @@ public final class MutexUri {
   public void allowOptions(String... names) {
     Set<String> valid = new TreeSet<>(List.of(names));
     valid.addAll(List.of("lease", "timeout", "token-floor"));
-    String afterSecret = null;
+    String previous = "";
     for (String name : options.keySet()) {
       if (!valid.contains(name)) {
-        // What follows an unescaped '&' in a secret looks like an option.
-        String which =
-            afterSecret == null
-                ? Names.quote(name)
-                : "after " + afterSecret + " (write '&' in a value as %26)";
         throw new IllegalArgumentException(
             "Unknown option %s in the %s:// URI; valid options: %s"
-                .formatted(which, scheme, String.join(", ", valid)));
+                .formatted(describeUnknown(name, previous), scheme, String.join(", ", valid)));
       }
-      afterSecret = name.endsWith("secret") || name.endsWith("password") ? name : null;
+      if (givenTwice.contains(name)) {
+        throw new IllegalArgumentException(
+            "The URI gives the option " + Names.quote(name) + " two different values");
+      }
+      previous = name;
     }
   }
 
@@ -162,6 +167,17 @@ public final class MutexUri {
     return scheme + "://...";
   }
 
+  /** Quotes the name only if it cannot be a piece of a secret that lacks its escapes. */
+  private String describeUnknown(String name, String previous) {
+    if (previous.endsWith("secret") || previous.endsWith("password")) {
+      return "after " + previous + " (write '&' in a value as %26)";
+    }
+    if (queryHasAtSign) {
+      return "beside an '@' (write '?' in a password as %3F)";
+    }
+    return name.matches("[\\w.-]*") ? Names.quote(name) : "that is not written as name=value";
+  }
+
   /** One word before the '@' is the password, unless a file gives that. */
   private Optional<String> credential(int part, String what) {
     String text = credentials == null ? "" : credentials;
@@ -191,9 +207,8 @@ public final class MutexUri {
     return option(name).map(text -> Durations.parse(name, text)).orElse(otherwise);
   }
 
-  private static Map<String, String> readOptions(@Nullable String query) {
-    Map<String, String> options = new LinkedHashMap<>();
-    for (String pair : (query == null ? "" : query).split("&", -1)) {
+  private void readOptions(String query) {
+    for (String pair : query.split("&", -1)) {
       if (pair.isBlank()) {
         continue;
       }
@@ -205,11 +220,9 @@ public final class MutexUri {
       String value = parts.length == 1 ? "" : decode(parts[1].strip(), "An option in the URI");
       String earlier = options.put(name, value);
       if (earlier != null && !earlier.equals(value)) {
-        throw new IllegalArgumentException(
-            "The URI gives the option " + Names.quote(name) + " two different values");
+        givenTwice.add(name);
       }
     }
-    return options;
   }
 
   private static String withoutOuterSlashes(String path) {

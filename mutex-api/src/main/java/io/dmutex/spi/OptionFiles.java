@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -20,10 +22,15 @@ public final class OptionFiles {
       if (bytes.length > LARGEST) {
         throw new IllegalArgumentException("The " + option + " is larger than 1 MiB: " + file);
       }
+      // Strictly, since a secret with its odd bytes replaced is another, and a weaker, secret.
+      String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
       // Some editors begin a file with a byte order mark.
-      return new String(bytes, UTF_8).replaceFirst("^\\uFEFF", "");
+      return text.replaceFirst("^\\uFEFF", "");
+    } catch (CharacterCodingException e) {
+      throw new IllegalArgumentException("The " + option + " is not UTF-8 text: " + file, e);
     } catch (IOException e) {
-      throw new IllegalArgumentException("The " + option + " cannot be read: " + e, e);
+      throw new IllegalArgumentException(
+          "The " + option + " cannot be read: " + file + " (" + e + ")", e);
     }
   }
 }

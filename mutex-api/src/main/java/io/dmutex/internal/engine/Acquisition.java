@@ -88,6 +88,14 @@ final class Acquisition {
     return granted == null ? 0 : granted.endForShutdown();
   }
 
+  /** Has the hold watch its deadline, if this claim is the one that stands for it. */
+  void watchHoldOf(Claim claim) {
+    EngineHold granted = grantedHold();
+    if (granted != null && granted.beginsWith(claim)) {
+      granted.watchDeadline();
+    }
+  }
+
   void onBusy(Claim claim) {
     fail(claim, MutexEvent.Type.BUSY, null);
   }
@@ -152,7 +160,7 @@ final class Acquisition {
       abandoned = List.copyOf(claims);
       claims.clear();
     }
-    CompletableFuture<Void> ended = Claim.endAll(abandoned);
+    CompletableFuture<?> ended = Claim.endAll(abandoned);
     if (waits) {
       beginRound();
     } else {
@@ -171,7 +179,7 @@ final class Acquisition {
       abandoned = List.copyOf(claims);
       engine.events.publish(type, lock, startedAt);
     }
-    CompletableFuture<Void> ended = Claim.endAll(abandoned);
+    CompletableFuture<?> ended = Claim.endAll(abandoned);
     boolean silent = type == MutexEvent.Type.UNAVAILABLE && reporter == null;
     outcome.complete(new Outcome(type, null, cause, silent ? Outcome.NOTHING_TO_WAIT_FOR : ended));
   }

@@ -1,14 +1,19 @@
 package io.dmutex.internal.engine;
 
+import io.dmutex.internal.Names;
 import io.dmutex.spi.Attempt;
 import io.dmutex.spi.Holder;
 import io.dmutex.spi.Ticket;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The engine's side of one attempt on one name: what the backend has said, and until when. */
 final class Claim implements Attempt {
+  private static final Logger LOG = LoggerFactory.getLogger(Claim.class);
+
   private final Engine engine;
   private final Acquisition acquisition;
   private final String name;
@@ -21,7 +26,7 @@ final class Claim implements Attempt {
   private @Nullable Ticket ticket;
   private boolean ending;
   private boolean granted;
-  private boolean confirmed;
+  private boolean queued;
   private long token;
   private long validUntil;
   private @Nullable Throwable trouble;
@@ -33,12 +38,15 @@ final class Claim implements Attempt {
     this.id = id;
   }
 
-  static CompletableFuture<Void> endAll(List<Claim> claims) {
+  static CompletableFuture<?> endAll(List<Claim> claims) {
     claims.forEach(Claim::end);
     return whenEnded(claims);
   }
 
-  static CompletableFuture<Void> whenEnded(List<Claim> claims) {
+  static CompletableFuture<?> whenEnded(List<Claim> claims) {
+    if (claims.size() == 1) {
+      return claims.get(0).ended;
+    }
     return CompletableFuture.allOf(
         claims.stream().map(claim -> claim.ended).toArray(CompletableFuture<?>[]::new));
   }
@@ -71,11 +79,11 @@ final class Claim implements Attempt {
 
   /** Returns the nanoseconds for which the place or grant is confirmed; not positive if none. */
   synchronized long remaining() {
-    return confirmed ? validUntil - System.nanoTime() : 0;
+    return queued || granted ? validUntil - System.nanoTime() : 0;
   }
 
   synchronized boolean isKnownToBeQueued() {
-    return trouble == null && remaining() > 0;
+    return queued && trouble == null && remaining() > 0;
   }
 
   /** Returns the backend's failure since its last confirmation. */
@@ -118,10 +126,10 @@ final class Claim implements Attempt {
     if (ending || (granted && remaining() <= 0)) {
       return;
     }
-    if (!confirmed || until - validUntil > 0) {
+    if (!(queued || granted) || until - validUntil > 0) {
       validUntil = until;
     }
-    confirmed = true;
+    queued |= !granted;
     trouble = null;
   }
 
@@ -132,7 +140,6 @@ final class Claim implements Attempt {
         return;
       }
       granted = true;
-      confirmed = true;
       token = grantedToken;
       validUntil = until;
       trouble = null;
@@ -195,10 +202,16 @@ final class Claim implements Attempt {
   }
 
   private void endAtBackend(Ticket issued) {
-    // Past its validity the lock may simply have expired while the release was on its way.
-    issued
-        .end()
-        .whenComplete((found, never) -> finish(found == Ticket.Ending.WAS_LOST && remaining() > 0));
+    try {
+      // Past its validity the lock may simply have expired while the release was on its way.
+      issued
+          .end()
+          .whenComplete(
+              (found, never) -> finish(found == Ticket.Ending.WAS_LOST && remaining() > 0));
+    } catch (RuntimeException e) {
+      LOG.error("Could not end an attempt on lock {}", Names.quote(name), e);
+      finish(false);
+    }
   }
 
   private void finish(boolean wasLost) {

@@ -17,12 +17,20 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What all of one client's locks share: the backend, the threads, and the open claims that shutdown
- * must end. No engine class calls the backend or a user while it holds a monitor.
+ * must end.
+ *
+ * <p>While it holds a monitor, no engine class calls the backend or a user, or waits for a lock
+ * such as the timer's. Before Java 24, virtual threads that did so could pin every carrier and
+ * deadlock.
  */
 final class Engine {
   final Backend backend;
   final Timing timing;
   final long timeoutNanos;
+
+  /** A hold with more validity than this will be seen by the next sweep, and needs no timer. */
+  final long horizonNanos;
+
   final Timer timer;
   final Events events;
   final ThreadOwners owners = new ThreadOwners();
@@ -48,8 +56,9 @@ final class Engine {
     events = new Events(threads.factory("events"));
     callbacks = new CallbackPool(threads.factory("callback"), timer);
     alarms = new CallbackPool(threads.factory("alarm"), timer);
-    // This tick is also always the timer's next task, so a new hold's deadline need not wake it.
-    timer.every(timing.lease().toNanos() / 4, owners::releaseForEndedThreads);
+    long period = timing.lease().toNanos() / 4;
+    horizonNanos = period + period / 2;
+    timer.every(period, this::sweep);
   }
 
   String newId() {
@@ -103,6 +112,11 @@ final class Engine {
       claims.forEach(Claim::abandon);
       stopThreads();
     }
+  }
+
+  private void sweep() {
+    claims.forEach(claim -> claim.acquisition().watchHoldOf(claim));
+    owners.releaseForEndedThreads();
   }
 
   private void stopThreads() {

@@ -52,15 +52,16 @@ record EngineAdmin(Engine engine) implements MutexAdmin {
 
   private <T> T ask(String action, Supplier<CompletableFuture<T>> question) {
     engine.requireOpen();
-    CompletableFuture<T> answer = question.get();
-    if (!Waits.awaitUninterruptibly(answer, engine.timeoutNanos) && answer.cancel(false)) {
-      String timeout = Durations.format(engine.timing.timeout());
-      throw engine.unavailable(action, "no answer within " + timeout, null);
-    }
     try {
-      return answer.join();
-    } catch (CompletionException e) {
-      throw engine.unavailable(action, "it failed", e.getCause());
+      CompletableFuture<T> answer = question.get();
+      if (Waits.awaitUninterruptibly(answer, engine.timeoutNanos) || !answer.cancel(false)) {
+        return answer.join();
+      }
+    } catch (RuntimeException e) {
+      throw engine.unavailable(
+          action, "it failed", e instanceof CompletionException ? e.getCause() : e);
     }
+    String timeout = Durations.format(engine.timing.timeout());
+    throw engine.unavailable(action, "no answer within " + timeout, null);
   }
 }

@@ -25,7 +25,11 @@ final class EngineHold implements Hold {
   private final long grantedAt = System.nanoTime();
 
   private volatile boolean held = true;
-  private @Nullable Future<?> deadline;
+
+  /** Whether the claims outlive the hold until its minimum. Whatever ends the hold decides. */
+  private volatile boolean keepsMinimum;
+
+  private volatile @Nullable Future<?> deadline;
   private @Nullable CompletableFuture<Void> release;
 
   EngineHold(Engine engine, LockSpec lock, List<Claim> claims, @Nullable Thread toInterrupt) {
@@ -132,15 +136,15 @@ final class EngineHold implements Hold {
     return claims.contains(claim);
   }
 
-  /**
-   * Arms the timer for the moment when the hold would lapse, again and again while it is renewed.
-   */
+  boolean beginsWith(Claim claim) {
+    return claims.get(0).equals(claim);
+  }
+
+  /** Arms the timer if the hold would lapse soon. A hold that is renewed in time never needs it. */
   void watchDeadline() {
-    long remaining = remaining();
-    synchronized (this) {
-      if (held) {
-        deadline = engine.timer.after(remaining, this::watchDeadline);
-      }
+    Future<?> armed = deadline;
+    if (armed == null || armed.isDone()) {
+      arm();
     }
   }
 
@@ -151,12 +155,30 @@ final class EngineHold implements Hold {
 
   void lose(String reason) {
     lose(reason, /* honourMinHold= */ false);
+    if (keepsMinimum && isReleased()) {
+      keepsMinimum = false;
+      Claim.endAll(claims);
+    }
   }
 
   /** Loses the hold, if it is open, and returns the nanoseconds until its release is sent. */
   long endForShutdown() {
     lose("its client was closed", /* honourMinHold= */ true);
     return Math.max(minHoldLeft(), notice.hasListeners() ? noticePeriod() : 0);
+  }
+
+  private void arm() {
+    long remaining = remaining();
+    if (remaining > 0 && remaining <= engine.horizonNanos) {
+      deadline = engine.timer.after(remaining, this::arm);
+      if (!held) {
+        disarm();
+      }
+    }
+  }
+
+  private synchronized boolean isReleased() {
+    return release != null;
   }
 
   /** Returns the nanoseconds of validity left, and loses the hold on finding none. */
@@ -189,11 +211,12 @@ final class EngineHold implements Hold {
         return;
       }
       notice.record(reason);
-      invalidate();
+      invalidate(honourMinHold);
     }
+    disarm();
     engine.events.publish(MutexEvent.Type.LOST, lock, grantedAt);
     // The lock may still be ours at the backend, and its holder must hear before any successor.
-    engine.timer.atMost(noticePeriod(), notice.deliver()).thenRun(() -> endClaims(honourMinHold));
+    engine.timer.atMost(noticePeriod(), notice.deliver()).thenRun(this::endClaims);
   }
 
   private Release release(boolean honourMinHold) {
@@ -207,9 +230,12 @@ final class EngineHold implements Hold {
       }
       release = done;
       wasHeld = held;
-      invalidate();
+      if (wasHeld) {
+        invalidate(honourMinHold);
+      }
     }
-    endClaims(honourMinHold)
+    disarm();
+    endClaims()
         .thenRun(
             () -> {
               if (wasHeld) {
@@ -221,7 +247,7 @@ final class EngineHold implements Hold {
   }
 
   private void reportRelease() {
-    if (claims.stream().anyMatch(Claim::wasFoundLost)) {
+    if (wasFoundLost()) {
       notice.record("it was already gone from " + engine.backend.describe() + " when released");
       notice.deliver();
       engine.events.publish(MutexEvent.Type.LOST, lock, grantedAt);
@@ -230,9 +256,18 @@ final class EngineHold implements Hold {
     }
   }
 
+  private boolean wasFoundLost() {
+    for (Claim claim : claims) {
+      if (claim.wasFoundLost()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** Returns a future for the backend's answer, or a complete one if the end is put off. */
-  private CompletableFuture<Void> endClaims(boolean honourMinHold) {
-    long keep = honourMinHold ? minHoldLeft() : 0;
+  private CompletableFuture<?> endClaims() {
+    long keep = minHoldLeft();
     if (keep > 0) {
       engine.timer.after(keep, () -> Claim.endAll(claims));
       return Outcome.NOTHING_TO_WAIT_FOR;
@@ -240,10 +275,15 @@ final class EngineHold implements Hold {
     return Claim.endAll(claims);
   }
 
-  private void invalidate() {
+  private void invalidate(boolean honourMinHold) {
+    keepsMinimum = honourMinHold && !lock.options().minHold().isZero();
     held = false;
-    if (deadline != null) {
-      deadline.cancel(false);
+  }
+
+  private void disarm() {
+    Future<?> armed = deadline;
+    if (armed != null) {
+      armed.cancel(false);
     }
   }
 
@@ -259,7 +299,7 @@ final class EngineHold implements Hold {
   }
 
   private long minHoldLeft() {
-    return Waits.nanos(lock.options().minHold()) - age();
+    return keepsMinimum ? Waits.nanos(lock.options().minHold()) - age() : 0;
   }
 
   private long age() {

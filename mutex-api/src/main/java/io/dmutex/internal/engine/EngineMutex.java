@@ -125,6 +125,8 @@ record EngineMutex(Engine engine, LockSpec lock) implements Mutex {
   private static Outcome conclude(Acquisition acquisition) {
     if (!acquisition.outcome().isDone()) {
       acquisition.expire();
+      // Another thread may have decided first, and is about to say how.
+      Waits.awaitUninterruptibly(acquisition.outcome(), Waits.FOR_EVER);
     }
     Outcome outcome = acquisition.outcome().join();
     Waits.awaitUninterruptibly(outcome.cleanedUp(), Waits.CLEAN_UP_GRACE);

@@ -7,29 +7,35 @@ import io.dmutex.MutexListener;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.LinkedTransferQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Delivers events to a client's listeners, in order, on a thread of their own. */
+/**
+ * Delivers events to a client's listeners, in order, on a thread of their own. Publishing takes no
+ * lock, so it can be done under the monitor that decides the order.
+ */
 final class Events {
   private static final Logger LOG = LoggerFactory.getLogger(Events.class);
   private static final int BACKLOG = 100_000;
 
   private final List<MutexListener> listeners = new CopyOnWriteArrayList<>();
   private final AtomicBoolean warned = new AtomicBoolean();
+  private final AtomicInteger backlog = new AtomicInteger();
   private final ThreadPoolExecutor thread;
 
   Events(ThreadFactory threads) {
     thread =
         new ThreadPoolExecutor(
-            1, 1, 0, SECONDS, new LinkedBlockingQueue<>(BACKLOG), threads, this::drop);
+            1, 1, 0, SECONDS, new LinkedTransferQueue<>(), threads, (afterClose, unused) -> {});
   }
 
   void add(MutexListener listener) {
+    thread.prestartCoreThread();
     listeners.add(listener);
   }
 
@@ -41,10 +47,19 @@ final class Events {
     if (listeners.isEmpty()) {
       return;
     }
+    if (backlog.get() >= BACKLOG) {
+      warnOnce();
+      return;
+    }
     Duration elapsed = Duration.ofNanos(System.nanoTime() - since);
     MutexEvent event = new MutexEvent(type, lock.names(), lock.options().label(), elapsed);
     List<MutexListener> audience = List.copyOf(listeners);
-    thread.execute(() -> audience.forEach(listener -> deliver(listener, event)));
+    backlog.incrementAndGet();
+    thread.execute(
+        () -> {
+          backlog.decrementAndGet();
+          audience.forEach(listener -> deliver(listener, event));
+        });
   }
 
   void stop() {
@@ -59,8 +74,8 @@ final class Events {
     }
   }
 
-  private void drop(Runnable delivery, ThreadPoolExecutor executor) {
-    if (!executor.isShutdown() && warned.compareAndSet(false, true)) {
+  private void warnOnce() {
+    if (!thread.isShutdown() && warned.compareAndSet(false, true)) {
       LOG.warn("A MutexListener is {} events behind; newer events are being dropped", BACKLOG);
     }
   }

@@ -16,7 +16,7 @@ record Outcome(
     MutexEvent.Type type,
     @Nullable EngineHold hold,
     @Nullable Throwable cause,
-    CompletableFuture<Void> cleanedUp) {
+    CompletableFuture<?> cleanedUp) {
   static final CompletableFuture<Void> NOTHING_TO_WAIT_FOR =
       CompletableFuture.completedFuture(null);
 

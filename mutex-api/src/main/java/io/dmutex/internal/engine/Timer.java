@@ -7,9 +7,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The engine's one clock thread. It runs no user code, so its deadlines are never held up. */
 final class Timer {
+  private static final Logger LOG = LoggerFactory.getLogger(Timer.class);
+
   private final ScheduledExecutorService scheduler;
 
   Timer(DaemonThreads threads) {
@@ -26,7 +30,15 @@ final class Timer {
   }
 
   void every(long nanos, Runnable task) {
-    scheduler.scheduleWithFixedDelay(task, nanos, nanos, NANOSECONDS);
+    Runnable guarded =
+        () -> {
+          try {
+            task.run();
+          } catch (RuntimeException | Error e) { // Or the scheduler would never run it again.
+            LOG.error("A periodic task of the lock client failed", e);
+          }
+        };
+    scheduler.scheduleWithFixedDelay(guarded, nanos, nanos, NANOSECONDS);
   }
 
   /** Returns a future that completes when the given one does, or after the delay. */

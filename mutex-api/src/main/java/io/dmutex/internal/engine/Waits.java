@@ -3,10 +3,8 @@ package io.dmutex.internal.engine;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import java.time.Duration;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeoutException;
+import java.util.concurrent.CountDownLatch;
 
 /** Waiting on the monotonic clock. */
 final class Waits {
@@ -27,20 +25,24 @@ final class Waits {
     return duration.compareTo(LONGEST) > 0 ? FOR_EVER : duration.toNanos();
   }
 
-  /** Tells whether the future completed, in any way, in time. */
+  /**
+   * Tells whether the future completed, in any way, in time. Not through {@code get} or {@code
+   * join}: on a thread of the common pool those run other tasks, which would share its locks.
+   */
   static boolean await(CompletableFuture<?> future, long nanos) throws InterruptedException {
-    try {
-      future.get(nanos, NANOSECONDS);
+    if (future.isDone()) {
       return true;
-    } catch (ExecutionException | CancellationException completedBadly) {
-      return true;
-    } catch (TimeoutException e) {
-      return false;
     }
+    CountDownLatch done = new CountDownLatch(1);
+    future.whenComplete((result, failure) -> done.countDown());
+    return done.await(nanos, NANOSECONDS);
   }
 
   /** Like {@link #await}, but an interrupt stays set instead of ending the wait. */
   static boolean awaitUninterruptibly(CompletableFuture<?> future, long nanos) {
+    if (future.isDone()) {
+      return true;
+    }
     long deadline = System.nanoTime() + nanos;
     boolean interrupted = false;
     try {

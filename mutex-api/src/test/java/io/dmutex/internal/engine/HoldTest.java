@@ -1,0 +1,139 @@
+package io.dmutex.internal.engine;
+
+import static io.dmutex.internal.engine.ScriptedBackend.LONG;
+import static io.dmutex.internal.engine.ScriptedBackend.in;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.dmutex.Hold;
+import io.dmutex.MutexClient;
+import io.dmutex.MutexLostException;
+import io.dmutex.MutexOptions;
+import io.dmutex.internal.engine.ScriptedBackend.Request;
+import io.dmutex.spi.Backends;
+import io.dmutex.spi.Ticket;
+import io.dmutex.spi.Timing;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** A hold's life from its grant: lapse, loss, release and shutdown. */
+class HoldTest {
+  private static final Duration SOON = Duration.ofSeconds(20);
+  private static final MutexOptions KEPT = MutexOptions.defaults().withMinHold(LONG);
+
+  ScriptedBackend backend = granting(Timing.DEFAULT.withTimeout(Duration.ofMillis(100)));
+
+  /** The deadline falls before the engine's first look at its holds, or many looks later. */
+  @ParameterizedTest
+  @CsvSource({"PT1H, PT0.5S", "PT0.1S, PT0.5S"})
+  void aHolderThatNeverAsksIsToldOfItsLapse(Duration lease, Duration validity) throws Exception {
+    backend = new ScriptedBackend(Timing.DEFAULT.withLease(lease));
+    backend.onRequest = request -> request.attempt().granted(1, in(validity));
+    try (MutexClient client = Backends.client(backend)) {
+      Hold hold = client.mutex("a").acquire();
+      CompletableFuture<Long> toldAt = new CompletableFuture<>();
+      hold.onLost(loss -> toldAt.complete(System.nanoTime()));
+      Request request = backend.requests.stream().reduce((earlier, last) -> last).orElseThrow();
+      request.attempt().confirmed(in(validity.plusMillis(100)));
+
+      assertThat(toldAt).succeedsWithin(SOON);
+      request.attempt().confirmed(in(LONG));
+      assertThat(hold.isValid()).isFalse();
+      assertThat(request.ended()).succeedsWithin(SOON);
+    }
+  }
+
+  @Test
+  void aMaximumHoldEndsOnTimeUnderALongLease() throws Exception {
+    backend = granting(Timing.DEFAULT.withLease(LONG));
+    try (MutexClient client = Backends.client(backend)) {
+      client.mutex("a", MutexOptions.defaults().withMaxHold(Duration.ofMillis(50))).acquire();
+      assertThat(backend.next().ended()).succeedsWithin(SOON);
+    }
+  }
+
+  @Test
+  void aListenerThatNeverReturnsDoesNotKeepTheLock() throws Exception {
+    backend = granting(Timing.DEFAULT.withLease(Duration.ofSeconds(1)));
+    CompletableFuture<Boolean> gate = new CompletableFuture<>();
+    try (MutexClient client = Backends.client(backend)) {
+      client.mutex("a").acquire().onLost(loss -> gate.join());
+      Request request = backend.next();
+      request.attempt().lost("its key vanished");
+      assertThat(request.ended()).succeedsWithin(SOON);
+      gate.complete(true);
+    }
+  }
+
+  @Test
+  void aReleaseThatFindsTheLockGoneThrowsOnce() throws Exception {
+    backend.onEnd = () -> CompletableFuture.completedFuture(Ticket.Ending.WAS_LOST);
+    try (MutexClient client = Backends.client(backend)) {
+      Hold hold = client.mutex("a").acquire();
+      assertThatThrownBy(hold::close)
+          .isInstanceOf(MutexLostException.class)
+          .hasMessageContaining("already gone");
+      hold.close();
+      assertThat(backend.next().ends()).hasValue(1);
+    }
+  }
+
+  @Test
+  void aReleaseThatIsNeverAnsweredIsNoError() throws Exception {
+    backend.onEnd = CompletableFuture::new;
+    try (MutexClient client = Backends.client(backend)) {
+      client.mutex("a").acquire().close();
+      assertThat(client.mutex("b").acquire().releaseAsync()).succeedsWithin(SOON);
+    }
+  }
+
+  @Test
+  void shutdownDoesNotSitOutTheMinimumOfAHoldThatIsLost() throws Exception {
+    backend.onEnd = CompletableFuture::new;
+    MutexClient client = Backends.client(backend);
+    client.mutex("a", KEPT).acquire();
+    backend.next().attempt().lost("its session expired");
+    assertThat(closing(client)).succeedsWithin(SOON);
+  }
+
+  @Test
+  void aLockThatIsLostWhileKeptForItsMinimumIsGivenUp() throws Exception {
+    backend.onEnd = CompletableFuture::new;
+    MutexClient client = Backends.client(backend);
+    client.mutex("a", KEPT).acquire().close();
+    Request request = backend.next();
+    assertThat(request.ended()).isNotDone();
+    request.attempt().lost("its session expired");
+    assertThat(request.ended()).succeedsWithin(SOON);
+    assertThat(closing(client)).succeedsWithin(SOON);
+  }
+
+  @Test
+  void aLossListenerMayCloseTheClient() throws Exception {
+    MutexClient client = Backends.client(backend);
+    CompletableFuture<Boolean> closed = new CompletableFuture<>();
+    client
+        .mutex("a")
+        .acquire()
+        .onLost(
+            loss -> {
+              client.close();
+              closed.complete(true);
+            });
+    backend.next().attempt().lost("its session expired");
+    assertThat(closed).succeedsWithin(SOON);
+  }
+
+  private static ScriptedBackend granting(Timing timing) {
+    ScriptedBackend backend = new ScriptedBackend(timing);
+    backend.onRequest = Request::grant;
+    return backend;
+  }
+
+  private static CompletableFuture<Void> closing(MutexClient client) {
+    return CompletableFuture.runAsync(client::close, task -> new Thread(task).start());
+  }
+}
