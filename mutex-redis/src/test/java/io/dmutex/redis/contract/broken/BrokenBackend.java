@@ -1,0 +1,154 @@
+package io.dmutex.redis.contract.broken;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.dmutex.MutexInfo;
+import io.dmutex.spi.Attempt;
+import io.dmutex.spi.Backend;
+import io.dmutex.spi.Holder;
+import io.dmutex.spi.Ticket;
+import io.dmutex.spi.Timing;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The real backend with one {@link Flaw}. */
+final class BrokenBackend implements Backend {
+  private final Backend real;
+  private final Flaw flaw;
+  private final Set<String> namesSentBack = ConcurrentHashMap.newKeySet();
+
+  BrokenBackend(Backend real, Flaw flaw) {
+    this.real = real;
+    this.flaw = flaw;
+  }
+
+  @Override
+  public Ticket request(Attempt attempt) {
+    Distorted distorted = new Distorted(attempt);
+    Ticket ticket = real.request(distorted);
+    return () ->
+        flaw == Flaw.A_WAITER_IS_NEVER_WITHDRAWN && !distorted.granted
+            ? completedFuture(Ticket.Ending.ENDED)
+            : ticket.end();
+  }
+
+  @Override
+  public Timing timing() {
+    return real.timing();
+  }
+
+  @Override
+  public String describe() {
+    return "a lock in which " + flaw;
+  }
+
+  @Override
+  public CompletableFuture<Optional<MutexInfo>> inspect(String name) {
+    return real.inspect(stored(name));
+  }
+
+  @Override
+  public CompletableFuture<List<MutexInfo>> list(String prefix, int limit) {
+    return real.list(prefix, limit);
+  }
+
+  @Override
+  public CompletableFuture<Boolean> breakHold(String name, String holdId) {
+    return real.breakHold(stored(name), holdId);
+  }
+
+  @Override
+  public void close() {
+    real.close();
+  }
+
+  private String stored(String name) {
+    return flaw == Flaw.NAMES_IGNORE_CASE ? name.toLowerCase(Locale.ROOT) : name;
+  }
+
+  private final class Distorted implements Attempt {
+    private final Attempt engine;
+    private volatile boolean queued;
+    private volatile boolean granted;
+
+    Distorted(Attempt engine) {
+      this.engine = engine;
+    }
+
+    @Override
+    public String name() {
+      return stored(engine.name()) + (flaw == Flaw.EVERY_ATTEMPT_HAS_ITS_OWN_LOCK ? id() : "");
+    }
+
+    @Override
+    public String id() {
+      return engine.id();
+    }
+
+    @Override
+    public Holder holder() {
+      return engine.holder();
+    }
+
+    @Override
+    public boolean waits() {
+      return engine.waits();
+    }
+
+    @Override
+    public void confirmed(long validUntil) {
+      queued = true;
+      engine.confirmed(believed(validUntil));
+    }
+
+    @Override
+    public void granted(long token, long validUntil) {
+      granted = true;
+      if (flaw == Flaw.A_WAITER_LOSES_ITS_PLACE && queued && namesSentBack.add(name())) {
+        engine.lost("it must queue again");
+      } else {
+        engine.granted(flaw == Flaw.TOKENS_STAND_STILL ? 1 : token, believed(validUntil));
+      }
+    }
+
+    @Override
+    public void busy() {
+      engine.busy();
+    }
+
+    @Override
+    public void lost(String reason) {
+      if (flaw != Flaw.A_HOLD_NEVER_LAPSES || !granted) {
+        engine.lost(reason);
+      }
+    }
+
+    @Override
+    public void unreachable(Throwable cause) {
+      if (flaw == Flaw.AN_OUTAGE_PASSES_FOR_BUSY) {
+        engine.busy();
+      } else {
+        engine.unreachable(cause);
+      }
+    }
+
+    @Override
+    public void refused(Throwable cause) {
+      engine.refused(cause);
+    }
+
+    private long believed(long validUntil) {
+      return switch (flaw) {
+        case A_HOLD_NEVER_LAPSES -> validUntil + Duration.ofDays(1).toNanos();
+        case VALIDITY_COUNTS_FROM_THE_REPLY ->
+            System.nanoTime() + timing().lease().minus(timing().margin()).toNanos();
+        default -> validUntil;
+      };
+    }
+  }
+}
