@@ -1,4 +1,7 @@
-/** The contract suite, and what a backend supplies to run it. */
+/**
+ * The tests that every backend must pass. Like {@code io.dmutex.spi}, it is for this repository's
+ * backends only, and may change in any release.
+ */
 @NullMarked
 package io.dmutex.testkit.contract;
 

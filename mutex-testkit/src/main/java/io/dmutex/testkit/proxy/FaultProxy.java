@@ -1,5 +1,6 @@
 package io.dmutex.testkit.proxy;
 
+import io.dmutex.testkit.internal.LoopbackPorts;
 import io.dmutex.testkit.internal.Threads;
 import io.dmutex.testkit.proxy.Conditions.Flow;
 import java.io.IOException;
@@ -149,7 +150,7 @@ public final class FaultProxy implements Faults, AutoCloseable {
     connections.forEach(connection -> connection.conditionsChanged(flow == Flow.OPEN));
     if (listener == null) {
       try {
-        ServerSocket socket = Ports.listen(port);
+        ServerSocket socket = LoopbackPorts.listen(port);
         listener = new Listener(socket, Threads.start("proxy-accept", () -> accept(socket)));
       } catch (IOException e) {
         throw new UncheckedIOException("Cannot listen on " + address(), e);

@@ -1,73 +1,22 @@
 package io.dmutex.testkit.proxy;
 
-import java.io.IOException;
+import io.dmutex.testkit.internal.LoopbackPorts;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /** Finds loopback ports on which a server can stop and start again. */
 public final class Ports {
   /** The address that everything in the testkit listens on. */
-  public static final String LOOPBACK = "127.0.0.1";
-
-  // Below the range from which systems number outgoing connections. Within it, any client could
-  // take a stopped server's port, and one that retries that port could connect to itself.
-  private static final int FIRST = 10_000;
-  private static final int COUNT = 22_000;
-
-  private static final AtomicInteger NEXT =
-      new AtomicInteger(ThreadLocalRandom.current().nextInt(COUNT));
+  public static final String LOOPBACK = LoopbackPorts.LOOPBACK;
 
   private Ports() {}
 
   /** Returns a port that is free now and is not among the last 20,000 that this JVM was given. */
   public static int free() {
-    IOException refusal = null;
-    for (int tries = 0; tries < 1_000; tries++) {
-      int port = FIRST + Math.floorMod(NEXT.getAndIncrement(), COUNT);
-      try (ServerSocket probe = listen(port)) {
-        return probe.getLocalPort();
-      } catch (IOException e) {
-        refusal = e;
-      }
-    }
-    throw new IllegalStateException("Found no free port on " + LOOPBACK, refusal);
-  }
-
-  /** Returns a free port such that the one so far above it is free too. */
-  public static int freePair(int distance) {
-    if (distance < 1 || distance > COUNT / 2) {
-      throw new IllegalArgumentException(
-          "distance must be from 1 to " + COUNT / 2 + ", not " + distance);
-    }
-    IOException refusal = null;
-    for (int tries = 0; tries < 1_000; tries++) {
-      int one = free();
-      int other = one + distance < FIRST + COUNT ? one + distance : one - distance;
-      try (ServerSocket probe = listen(other)) {
-        return Math.min(one, probe.getLocalPort());
-      } catch (IOException e) {
-        refusal = e;
-      }
-    }
-    throw new IllegalStateException("Found no free pair of ports on " + LOOPBACK, refusal);
+    return LoopbackPorts.free();
   }
 
   /** Returns the socket address of a port on {@link #LOOPBACK}. */
-  @SuppressWarnings("AddressSelection") // A literal names one address.
   public static InetSocketAddress loopback(int port) {
-    return new InetSocketAddress(LOOPBACK, port);
-  }
-
-  static ServerSocket listen(int port) throws IOException {
-    ServerSocket socket = new ServerSocket();
-    try {
-      socket.bind(loopback(port), 512);
-      return socket;
-    } catch (IOException e) {
-      socket.close();
-      throw e;
-    }
+    return LoopbackPorts.loopback(port);
   }
 }

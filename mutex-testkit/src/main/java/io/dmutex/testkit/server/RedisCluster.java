@@ -1,6 +1,6 @@
 package io.dmutex.testkit.server;
 
-import io.dmutex.testkit.proxy.Ports;
+import io.dmutex.testkit.internal.LoopbackPorts;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -105,7 +105,7 @@ public final class RedisCluster extends RedisTopology {
                 .directive("cluster-node-timeout", "3000")
                 .directive("cluster-replica-validity-factor", "0")
                 .directive("cluster-require-full-coverage", "no")
-                .start(Ports.freePair(BUS_OFFSET)));
+                .start(LoopbackPorts.freePair(BUS_OFFSET)));
     node.command("CLUSTER", "SET-CONFIG-EPOCH", String.valueOf(index + 1));
     if (index < SHARDS) {
       List<String> command = new ArrayList<>(List.of("CLUSTER", "ADDSLOTS"));

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.dmutex.testkit.internal.LoopbackPorts;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.ServerSocket;
@@ -34,7 +35,7 @@ class FaultProxyTest {
 
   @BeforeEach
   void connectThroughProxy() throws IOException {
-    listener = Ports.listen(Ports.free());
+    listener = LoopbackPorts.listen(Ports.free());
     proxy = FaultProxy.to(Ports.LOOPBACK, listener.getLocalPort());
     Ends ends = connect();
     client = ends.client();

@@ -1,0 +1,5 @@
+/** Locks without a server, whose failures a test scripts. */
+@NullMarked
+package io.dmutex.testkit.fake;
+
+import org.jspecify.annotations.NullMarked;
