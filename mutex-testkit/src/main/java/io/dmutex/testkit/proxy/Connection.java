@@ -4,8 +4,10 @@ import io.dmutex.testkit.internal.Threads;
 import io.dmutex.testkit.proxy.Conditions.Flow;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -15,13 +17,13 @@ import java.util.function.Consumer;
 /** One client's connection through a proxy: two sockets, and a pump for each direction. */
 final class Connection {
   private static final int CONNECT_TIMEOUT_MILLIS = 10_000;
+  private static final Duration REDIAL_PAUSE = Duration.ofMillis(20);
 
   // A close and a reset travel like bytes, so that faults hold them back and drop them too.
   private static final byte[] CLOSE = new byte[0];
   private static final byte[] RESET = new byte[0];
 
   private final Socket client;
-  private final Socket server = new Socket();
   private final Conditions conditions;
   private final Meter meter;
   private final Consumer<Connection> onEnd;
@@ -29,6 +31,7 @@ final class Connection {
   private final DelayLine toClient;
   private final AtomicBoolean answered = new AtomicBoolean(true);
   private final AtomicInteger openDirections = new AtomicInteger(2);
+  private volatile Socket server = new Socket();
   private volatile boolean lostBytes;
   private volatile boolean stranded;
 
@@ -41,8 +44,8 @@ final class Connection {
     toClient = new DelayLine(this::stalled, bytes -> deliver(Direction.TO_CLIENT, bytes));
   }
 
-  void start(InetSocketAddress target) {
-    Threads.start("proxy-to-server", () -> connectAndPump(target));
+  void start(InetSocketAddress target, Duration patience) {
+    Threads.start("proxy-to-server", () -> connectAndPump(target, patience));
   }
 
   void strand() {
@@ -59,17 +62,33 @@ final class Connection {
     end(true);
   }
 
-  private void connectAndPump(InetSocketAddress target) {
+  private void connectAndPump(InetSocketAddress target, Duration patience) {
     try {
       client.setTcpNoDelay(true);
-      server.setTcpNoDelay(true);
-      server.connect(target, CONNECT_TIMEOUT_MILLIS);
+      connect(target, System.nanoTime() + patience.toNanos());
     } catch (IOException e) {
       // The pumps find the socket unusable and pass that on as a reset.
       close(server, true);
     }
     Threads.start("proxy-to-client", () -> pump(Direction.TO_CLIENT, server, toClient));
     pump(Direction.TO_SERVER, client, toServer);
+  }
+
+  private void connect(InetSocketAddress target, long deadline) throws IOException {
+    while (true) {
+      try {
+        server.setTcpNoDelay(true);
+        server.connect(target, CONNECT_TIMEOUT_MILLIS);
+        return;
+      } catch (ConnectException refused) {
+        if (deadline - System.nanoTime() <= 0 || client.isClosed()) {
+          throw refused;
+        }
+        close(server, true);
+        Threads.sleep(REDIAL_PAUSE);
+        server = new Socket();
+      }
+    }
   }
 
   private void pump(Direction direction, Socket from, DelayLine line) {

@@ -27,6 +27,7 @@ public final class FaultProxy implements Faults, AutoCloseable {
   private final Set<Connection> connections = ConcurrentHashMap.newKeySet();
   private @Nullable Listener listener;
   private boolean closed;
+  private volatile Duration patience = Duration.ZERO;
 
   private FaultProxy(InetSocketAddress target, int port) {
     this.target = target;
@@ -58,6 +59,14 @@ public final class FaultProxy implements Faults, AutoCloseable {
   /** Returns {@code host:port}. */
   public String address() {
     return host() + ":" + port;
+  }
+
+  /**
+   * Keeps each new connection open this long for a target that is not listening yet. A proxy
+   * accepts before it dials, which defeats a client that retries only a refused connection.
+   */
+  public void awaitTarget(Duration limit) {
+    patience = limit;
   }
 
   /** Returns the totals since the proxy started. */
@@ -165,7 +174,7 @@ public final class FaultProxy implements Faults, AutoCloseable {
             new Connection(socket.accept(), conditions, meter, connections::remove);
         connections.add(connection);
         meter.connected();
-        connection.start(target);
+        connection.start(target, patience);
       }
     } catch (IOException closedByRefuse) {
       // Closing the socket is the only way to end a blocked accept.

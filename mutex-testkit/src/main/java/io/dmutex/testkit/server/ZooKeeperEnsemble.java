@@ -3,6 +3,7 @@ package io.dmutex.testkit.server;
 import io.dmutex.testkit.proxy.FaultProxy;
 import io.dmutex.testkit.proxy.Faults;
 import io.dmutex.testkit.proxy.Ports;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -112,6 +113,9 @@ public final class ZooKeeperEnsemble extends Topology<ZooKeeperServer> {
         if (other != self) {
           // Each member has its own list of the others, so each link can have its own proxy.
           FaultProxy proxy = FaultProxy.to(Ports.LOOPBACK, port);
+          // A follower may dial before its leader listens. A reset would spoil the election, and
+          // the next would begin only after initLimit.
+          proxy.awaitTarget(Duration.ofSeconds(5));
           links.add(new Link(self, other, proxy));
           port = proxy.port();
         }
