@@ -16,7 +16,9 @@ final class BareServer implements AutoCloseable {
 
   BareServer(Path folder) throws IOException, InterruptedException {
     internals = new ZooKeeperServer(folder.toFile(), folder.toFile(), 1_000);
-    listener = ServerCnxnFactory.createFactory(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    listener =
+        ServerCnxnFactory.createFactory(
+            new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     listener.startup(internals);
   }
 

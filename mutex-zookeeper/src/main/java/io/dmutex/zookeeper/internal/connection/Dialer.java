@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.dmutex.spi.Address;
 import java.io.IOException;
+import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -128,7 +129,7 @@ final class Dialer {
   }
 
   private void note(Address server, IOException failure) {
-    String problem = ServerProbe.describe(failure);
+    String problem = probe.describe(failure);
     String earlier = problems.put(server, problem);
     if (earlier == null) {
       LOG.warn("ZooKeeper at {} {}; trying on quietly", server, problem);
@@ -136,6 +137,18 @@ final class Dialer {
     if (!problem.equals(earlier)) {
       onProblem.run();
     }
+  }
+
+  /**
+   * Given an address without a name, the client would ask reverse DNS for one, and verify the
+   * server's certificate against that instead of the host in the URI.
+   */
+  private static InetSocketAddress named(Address server, InetAddress ip) throws IOException {
+    InetAddress named =
+        ip instanceof Inet6Address v6 && v6.getScopeId() != 0
+            ? Inet6Address.getByAddress(server.host(), ip.getAddress(), v6.getScopeId())
+            : InetAddress.getByAddress(server.host(), ip.getAddress());
+    return new InetSocketAddress(named, server.port());
   }
 
   private void pause(long millis) {
@@ -213,8 +226,7 @@ final class Dialer {
         int round = turn++ / servers.size();
         try {
           InetAddress[] ips = InetAddress.getAllByName(server.host());
-          InetSocketAddress address =
-              new InetSocketAddress(ips[Math.floorMod(round, ips.length)], server.port());
+          InetSocketAddress address = named(server, ips[Math.floorMod(round, ips.length)]);
           if (mustBeServing && lastProbeAt - System.nanoTime() > 0 && isWanted()) {
             probe.requireServing(address);
           }

@@ -34,11 +34,12 @@ final class ServerProbe {
   }
 
   /** Words a failure of {@link #requireServing} to follow the server's address. */
-  static String describe(IOException failure) {
+  String describe(IOException failure) {
     if (failure instanceof UnknownHostException) {
       return "has a host name that does not resolve";
     } else if (failure instanceof SocketTimeoutException) {
-      return "does not answer; check that this is ZooKeeper's client port";
+      return "does not answer; check that this is ZooKeeper's client port"
+          + (tls.isPresent() ? " for TLS" : ", and whether it needs tls=true");
     } else if (failure instanceof SSLException) {
       return "failed the TLS handshake (" + failure.getMessage() + ")";
     } else if (failure instanceof ProtocolException) {

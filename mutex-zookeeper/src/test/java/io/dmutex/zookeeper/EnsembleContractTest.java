@@ -1,0 +1,15 @@
+package io.dmutex.zookeeper;
+
+import io.dmutex.testkit.contract.Harness;
+import io.dmutex.testkit.contract.Harnesses;
+import io.dmutex.testkit.contract.MutexContract;
+import io.dmutex.testkit.server.ZooKeeperEnsemble;
+import org.junit.jupiter.api.parallel.Isolated;
+
+@Isolated
+class EnsembleContractTest extends MutexContract {
+  @Override
+  protected Harness startHarness() {
+    return Harnesses.of(ZooKeeperEnsemble.start(), "");
+  }
+}
