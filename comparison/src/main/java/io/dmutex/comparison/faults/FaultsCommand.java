@@ -1,0 +1,225 @@
+package io.dmutex.comparison.faults;
+
+import io.dmutex.comparison.faults.check.Verdict;
+import io.dmutex.comparison.faults.check.Violation;
+import io.dmutex.comparison.faults.run.FaultRun;
+import io.dmutex.comparison.faults.run.KnownLimit;
+import io.dmutex.comparison.faults.run.Sabotage;
+import io.dmutex.comparison.faults.deployment.Target;
+import io.dmutex.spi.Durations;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.ArgGroup;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The command behind {@code scripts/faults}. */
+@Command(
+    name = "scripts/faults",
+    sortOptions = false,
+    abbreviateSynopsis = true,
+    description = {
+      "Kills, freezes and partitions workers and servers, and checks what held.",
+      "Exits 0 only if every promise held, 1 if not, and 2 for bad usage."
+    })
+public final class FaultsCommand implements Callable<Integer> {
+  private static final int FULL_RUN = 100;
+  private static final Duration SHORTEST_LEASE = Duration.ofMillis(500);
+  private static final Duration LONGEST_LEASE = Duration.ofSeconds(20);
+
+  /** What to run: at most one of these. */
+  static final class Mode {
+    @Option(names = "--quick", description = "Each kind of fault once for each backend.")
+    boolean quick;
+
+    @Option(
+        names = "--faults",
+        paramLabel = "N",
+        description = "N faults for each backend (default: 100).")
+    int faults = FULL_RUN;
+
+    @Option(
+        names = "--known-limit",
+        description = "Show a Redis failover that grants twice, and what prevents it.")
+    boolean knownLimit;
+
+    @Option(names = "--broken-locks", description = "Show that the checker catches broken locks.")
+    boolean brokenLocks;
+
+    @Option(
+        names = "--check",
+        paramLabel = "HISTORY",
+        arity = "1..*",
+        description = "Only check recorded histories.")
+    List<Path> histories = new ArrayList<>();
+  }
+
+  private interface Job<T, R> {
+    R run(T input) throws IOException, InterruptedException;
+  }
+
+  @ArgGroup Mode mode = new Mode();
+
+  @Option(
+      names = "--backend",
+      paramLabel = "NAME",
+      split = ",",
+      description = "Only these (default: ${DEFAULT-VALUE}).")
+  List<Target> targets = new ArrayList<>(Target.ALL);
+
+  @Option(
+      names = "--seed",
+      paramLabel = "N",
+      description = "Repeat a schedule (default: a new one).")
+  long seed = ThreadLocalRandom.current().nextInt(1_000_000);
+
+  @Option(names = "--lease", paramLabel = "TIME", description = "From 500ms to 20s (default: 4s).")
+  Duration lease = Duration.ofSeconds(4);
+
+  @Option(names = "--parallel", paramLabel = "N", description = "Runs at a time (default: 10).")
+  int parallel = 10;
+
+  @Option(
+      names = "--out",
+      paramLabel = "FOLDER",
+      description = "Where histories and logs go (default: a new temporary folder).")
+  @Nullable Path folder;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
+  boolean help;
+
+  private final PrintWriter out;
+
+  private FaultsCommand(PrintWriter out) {
+    this.out = out;
+  }
+
+  /** Runs the command, and exits with its verdict. */
+  public static void main(String[] arguments) {
+    PrintWriter out = new PrintWriter(System.out, true, Charset.defaultCharset());
+    System.exit(commandLine(out).execute(arguments));
+  }
+
+  static CommandLine commandLine(PrintWriter out) {
+    return new CommandLine(new FaultsCommand(out))
+        .setOut(out)
+        .registerConverter(Target.class, explaining(Target::named))
+        .registerConverter(Duration.class, explaining(text -> Durations.parse("lease", text)))
+        .setExecutionExceptionHandler(
+            (e, line, parsed) -> {
+              boolean usage = e instanceof IllegalArgumentException;
+              line.getErr().println(usage ? e.getMessage() : e.toString());
+              return usage ? 2 : 1;
+            });
+  }
+
+  private static <T> CommandLine.ITypeConverter<T> explaining(Function<String, T> parser) {
+return text -> { try { return parser.apply(text); } catch (IllegalArgumentException e) { throw new CommandLine.TypeConversionException(e.getMessage()); } };
+}
+
+@Override
+public Integer call() throws IOException, InterruptedException, ExecutionException {
+    if (mode.faults < 1 || parallel < 1) {
+      throw new IllegalArgumentException("--faults and --parallel must be at least 1");
+    }
+    if (lease.compareTo(SHORTEST_LEASE) < 0 || lease.compareTo(LONGEST_LEASE) > 0) {
+      throw new IllegalArgumentException("--lease must be from 500ms to 20s");
+    }
+    if (!mode.histories.isEmpty()) {
+      List<Verdict> verdicts = new ArrayList<>();
+      for (Path history : mode.histories) {
+        verdicts.add(Verdict.of(history));
+      }
+      return Table.print(verdicts, out) == 0 ? 0 : 1;
+    }
+    Path parent = folder == null ? Files.createTempDirectory("dmutex-faults-") : folder;
+    out.println("Histories and logs go to " + parent + ".");
+    boolean passed =
+        mode.knownLimit
+            ? showKnownLimit(parent)
+            : mode.brokenLocks ? catchBrokenLocks(parent) : strike(parent);
+    return passed ? 0 : 1;
+  }
+
+  private boolean strike(Path parent) throws InterruptedException, ExecutionException {
+    out.println("Seed " + seed + ", lease " + Durations.format(lease) + ".");
+    List<Verdict> verdicts =
+        sideBySide(
+            targets.stream().distinct().toList(),
+            target -> {
+              FaultRun run = new FaultRun(target, seed, lease, parent.resolve(target.name()));
+              Verdict verdict = mode.quick ? run.eachFaultOnce() : run.faults(mode.faults);
+              out.println(target + (verdict.violations().isEmpty() ? " passed." : " FAILED."));
+              return verdict;
+            });
+    out.println();
+    return Table.print(verdicts, out) == 0;
+  }
+
+  private boolean catchBrokenLocks(Path parent) throws InterruptedException, ExecutionException {
+    List<List<Violation>> findings =
+        sideBySide(Sabotage.ALL, sabotage -> sabotage.run(seed, lease, parent).violations(sabotage.expected()));
+    for (int i = 0; i < findings.size(); i++) {
+      Sabotage sabotage = Sabotage.ALL.get(i);
+      out.printf(
+          "A lock that %s: %s%n",
+          sabotage.defect(),
+          findings.get(i).isEmpty()
+              ? "NOT CAUGHT as " + sabotage.expected()
+              : findings.get(i).get(0));
+    }
+    long caught = findings.stream().filter(found -> !found.isEmpty()).count();
+    out.println(findings.size() + " broken locks, " + caught + " caught");
+    return caught == findings.size();
+  }
+
+  private boolean showKnownLimit(Path parent) throws InterruptedException, ExecutionException {
+    List<KnownLimit.Showing> showings =
+        sideBySide(List.of(KnownLimit.values()), setup -> setup.show(parent));
+    for (KnownLimit.Showing showing : showings) {
+      out.printf("%n%s%n", showing.setup());
+      showing.steps().forEach(step -> out.println("  " + step));
+      showing.violations().forEach(violation -> out.println("  " + violation));
+      out.printf(
+          "  Granted %s, %d updates lost: %s.%n",
+          showing.result().grantedTwice() ? "twice" : "to one at a time",
+          showing.result().lostUpdates(),
+          showing.isAsDocumented() ? "as documented" : "NOT as documented");
+    }
+    return showings.stream().allMatch(KnownLimit.Showing::isAsDocumented);
+  }
+
+  private <T, R> List<R> sideBySide(List<T> inputs, Job<T, R> job)
+      throws InterruptedException, ExecutionException {
+    ExecutorService pool = Executors.newFixedThreadPool(parallel);
+    try {
+      List<Future<R>> futures =
+          inputs.stream().map(input -> pool.submit(() -> job.run(input))).toList();
+      List<R> results = new ArrayList<>();
+      for (Future<R> future : futures) {
+        results.add(future.get());
+      }
+      return results;
+    } finally {
+      pool.shutdownNow();
+    }
+  }
+}

@@ -1,0 +1,30 @@
+package io.dmutex.comparison.faults.deployment;
+
+import io.dmutex.comparison.faults.worker.Locks;
+import io.dmutex.testkit.server.RedisServer;
+import java.util.List;
+
+/** What the Redis deployments have in common. */
+final class AnyRedis {
+  /** The options of three workers, so that both drivers contend in every run. */
+static final List<String> WORKERS = List.of("client=lettuce", "client=jedis", "client=jedis");
+
+private AnyRedis() {}
+
+  static String keyOf(String lock) {
+    return "dmutex:" + lock;
+  }
+
+  
+
+  /** Every key that belongs to a lock has its name in it; the token counters have not. */
+  static List<String> storedOn(List<RedisServer> servers) {
+    return servers.stream()
+        .flatMap(
+            server ->
+                Locks.NAMES.stream()
+                    .flatMap(lock -> server.command("KEYS", "*" + lock + "*").stream())
+                    .map(key -> "the key " + key + " on " + server))
+        .toList();
+  }
+}

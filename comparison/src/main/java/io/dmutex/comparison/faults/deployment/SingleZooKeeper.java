@@ -1,0 +1,35 @@
+package io.dmutex.comparison.faults.deployment;
+
+import io.dmutex.comparison.faults.schedule.Fault;
+import io.dmutex.testkit.server.ZooKeeperServer;
+import java.util.List;
+
+/** One ZooKeeper server, in a JVM of its own. */
+final class SingleZooKeeper extends Servers<ZooKeeperServer> {
+  SingleZooKeeper() {
+    super(ZooKeeperServer.builder().ownJvm().start(), THREE_WORKERS);
+  }
+
+  static List<String> lockNodesOn(ZooKeeperServer server) {
+    return server.nodes().stream()
+        .filter(path -> path.contains("-lock-"))
+        .map(path -> "the node " + path)
+        .toList();
+  }
+
+  @Override
+  public List<Fault> faults() {
+    return List.of(
+        kill("the server", scene -> servers.get(0)),
+        freeze("the server", scene -> servers.get(0)),
+        cutFromWorkers("the server", scene -> servers.get(0)));
+  }
+
+  @Override
+  public void settle() {}
+
+  @Override
+  public List<String> stored() {
+    return lockNodesOn(servers.get(0));
+  }
+}

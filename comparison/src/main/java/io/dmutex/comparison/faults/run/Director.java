@@ -1,0 +1,182 @@
+package io.dmutex.comparison.faults.run;
+
+import io.dmutex.comparison.faults.history.Event;
+import io.dmutex.comparison.faults.history.History;
+import io.dmutex.comparison.faults.schedule.Fault;
+import io.dmutex.comparison.faults.schedule.Round;
+import io.dmutex.comparison.faults.schedule.Scene;
+import io.dmutex.comparison.faults.stage.Stage;
+import io.dmutex.comparison.faults.stage.WorkerProcess;
+import io.dmutex.comparison.faults.deployment.Deployment;
+import io.dmutex.comparison.faults.worker.Message.Verb;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+
+/** Plays rounds of faults. It only acts and records: the checker judges. */
+final class Director {
+  private static final int ROUNDS_BETWEEN_AUDITS = 10;
+  private static final Duration JVM_START = Duration.ofSeconds(90);
+
+  // In leases. The first two are beyond the checker's limits, so that it sees them passed.
+  private static final int TAKEOVER_PATIENCE = 5;
+  private static final int RECOVERY_PATIENCE = 10;
+  private static final int AUDIT_PATIENCE = 2;
+
+  private final Deployment deployment;
+  private final Stage stage;
+  private final History history;
+
+  Director(Deployment deployment, Stage stage) {
+    this.deployment = deployment;
+    this.stage = stage;
+    history = stage.history();
+  }
+
+  /** Throws if the workers stop getting locks, since further faults would then show nothing. */
+  void play(List<Round> rounds) throws IOException, InterruptedException {
+    try {
+      stage.fill(deployment.seats());
+      awaitRecovery(List.of());
+      for (int i = 0; i < rounds.size(); i++) {
+        play(rounds.get(i));
+        if ((i + 1) % ROUNDS_BETWEEN_AUDITS == 0 && i + 1 < rounds.size()) {
+          audit();
+          orderAll(Verb.WORK);
+        }
+      }
+      audit();
+    } catch (RuntimeException e) {
+      for (WorkerProcess worker : stage.workers()) {
+        worker.dumpThreads();
+      }
+      throw e;
+    }
+  }
+
+  private void play(Round round) throws InterruptedException {
+    List<String> contenders = contenders();
+    Stage.Pinned pinned =
+        stage
+            .pin(round.lock(), leases(RECOVERY_PATIENCE))
+            .orElseThrow(
+                () -> new IllegalStateException("nobody got " + round.lock() + " between faults"));
+    Thread.sleep(leases(round.delay()).toMillis());
+
+    int mark = history.mark();
+    List<Fault.Repair> repairs = strike(round, pinned);
+    if (round.expectsTakeover()) {
+      history.add(new Event.Orphaned(history.now(), pinned.hold()));
+      awaitSuccessor(pinned, mark);
+    } else {
+      Thread.sleep(leases(round.length()).toMillis());
+    }
+    for (Fault.Repair repair : repairs) {
+      repair.run();
+    }
+    deployment.settle();
+    pinned.worker().letGo(pinned.hold());
+    awaitRecovery(contenders);
+  }
+
+  private List<Fault.Repair> strike(Round round, Stage.Pinned pinned) throws InterruptedException {
+    Random dice = new Random(round.seed());
+    List<WorkerProcess> others = new ArrayList<>(stage.workers());
+    others.remove(pinned.worker());
+    WorkerProcess waiter = others.get(dice.nextInt(others.size()));
+    List<Fault.Repair> repairs = new ArrayList<>();
+    // Servers first, both ways: they should not have to wait for a worker's JVM.
+    for (Fault fault :
+        round.faults().stream().sorted(Comparator.comparing(Fault::aim).reversed()).toList()) {
+      WorkerProcess victim = fault.aim() == Fault.Aim.HOLDER ? pinned.worker() : waiter;
+      String struck =
+          fault.aim() == Fault.Aim.HOLDER || fault.aim() == Fault.Aim.WAITER ? victim.name() : null;
+      history.add(
+          new Event.Struck(
+              history.now(), fault.name(), struck, fault.effect() == Fault.Effect.HARMLESS));
+      repairs.add(fault.strike().on(new Scene(stage, pinned, victim, dice)));
+    }
+    return repairs;
+  }
+
+  /** Waits until another hold on the lock has done its work, so the old one writes too late. */
+  private void awaitSuccessor(Stage.Pinned pinned, int mark) throws InterruptedException {
+    Set<String> successors = new HashSet<>();
+    history.await(
+        mark,
+        leases(TAKEOVER_PATIENCE),
+        event -> {
+          if (event instanceof Event.Granted grant && grant.ask().lock().equals(pinned.lock())) {
+            successors.add(grant.hold());
+          }
+          return event instanceof Event.Released released && successors.contains(released.hold());
+        });
+  }
+
+  /** Times those who were there before; a new JVM has classes to load first. */
+  private void awaitRecovery(List<String> before) throws InterruptedException {
+    List<String> survivors = contenders().stream().filter(before::contains).toList();
+    int mark = history.mark();
+    long healed = history.now();
+    history.add(new Event.Healed(healed, survivors));
+    if (!awaitGrants(survivors, mark, healed, leases(RECOVERY_PATIENCE))
+        || !awaitGrants(contenders(), mark, healed, JVM_START)) {
+      audit();
+      throw new IllegalStateException("the run stopped, since some workers get no lock");
+    }
+    history.add(new Event.Settled(history.now()));
+  }
+
+  private boolean awaitGrants(
+      Collection<String> contenders, int mark, long after, Duration patience)
+      throws InterruptedException {
+    Set<String> unserved = new HashSet<>(contenders);
+    return unserved.isEmpty()
+        || history.await(
+            mark,
+            patience,
+            event ->
+                event instanceof Event.Granted grant
+                    && grant.at() > after
+                    && unserved.remove(grant.ask().contender())
+                    && unserved.isEmpty());
+  }
+
+  /** The clients stay open, so whatever one of them forgot is still being renewed. */
+  private void audit() throws InterruptedException {
+    orderAll(Verb.REST);
+    long deadline = System.nanoTime() + leases(AUDIT_PATIENCE).toNanos();
+    while (true) {
+      boolean lastLook = System.nanoTime() - deadline > 0;
+      List<String> leftovers = new ArrayList<>(deployment.stored());
+      if (leftovers.isEmpty() || lastLook) {
+        leftovers.addAll(stage.workers().get(0).order(Verb.SURVEY));
+      }
+      if (leftovers.isEmpty() || lastLook) {
+        history.add(new Event.Audited(history.now(), leftovers));
+        return;
+      }
+      Thread.sleep(leases(0.125).toMillis());
+    }
+  }
+
+  private void orderAll(Verb verb) throws InterruptedException {
+    for (WorkerProcess worker : stage.workers()) {
+      worker.order(verb);
+    }
+  }
+
+  private List<String> contenders() {
+    return stage.workers().stream().flatMap(worker -> worker.contenders().stream()).toList();
+  }
+
+  private Duration leases(double count) {
+    return Duration.ofMillis(Math.round(stage.lease().toMillis() * count));
+  }
+}

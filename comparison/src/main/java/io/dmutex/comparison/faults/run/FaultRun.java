@@ -1,0 +1,70 @@
+package io.dmutex.comparison.faults.run;
+
+import io.dmutex.comparison.faults.check.Verdict;
+import io.dmutex.comparison.faults.history.Event;
+import io.dmutex.comparison.faults.history.History;
+import io.dmutex.comparison.faults.history.Pulse;
+import io.dmutex.comparison.faults.schedule.Fault;
+import io.dmutex.comparison.faults.schedule.Round;
+import io.dmutex.comparison.faults.schedule.WorkerFaults;
+import io.dmutex.comparison.faults.stage.Stage;
+import io.dmutex.comparison.faults.deployment.Deployment;
+import io.dmutex.comparison.faults.deployment.Target;
+import io.dmutex.comparison.faults.worker.Defect;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One target under one seeded schedule.
+ *
+ * @param folder where the history and the workers' logs go
+ */
+public record FaultRun(Target target, long seed, Duration lease, Path folder) {
+  private static final String RUNNER = "runner";
+
+  /** Strikes with each kind of fault once. */
+  public Verdict eachFaultOnce() throws IOException, InterruptedException {
+    return play(kinds -> Round.schedule(kinds, kinds.size(), targetSeed()), null);
+  }
+
+  /** Strikes so many times, with every kind in turn. */
+  public Verdict faults(int count) throws IOException, InterruptedException {
+    return play(kinds -> Round.schedule(kinds, count, targetSeed()), null);
+  }
+
+  /** Strikes with each of these once, at a lock that may have a defect. */
+  Verdict only(List<Fault> faults, @Nullable Defect defect)
+      throws IOException, InterruptedException {
+    return play(kinds -> Round.schedule(faults, faults.size(), targetSeed()), defect);
+  }
+
+  @SuppressWarnings("try") // The pulse works by being open.
+  private Verdict play(Function<List<Fault>, List<Round>> schedule, @Nullable Defect defect)
+      throws IOException, InterruptedException {
+    History history = new History(folder, target.name(), seed, lease);
+    try (history) {
+      try (Pulse pulse = new Pulse(RUNNER, history.clock(), history::add);
+          Deployment deployment = target.starter().apply(history);
+          Stage stage = new Stage(history, lease, targetSeed(), defect)) {
+        List<Fault> kinds =
+            Stream.concat(WorkerFaults.all().stream(), deployment.faults().stream()).toList();
+        new Director(deployment, stage).play(schedule.apply(kinds));
+      } catch (RuntimeException e) {
+        LoggerFactory.getLogger(FaultRun.class).debug("The run on {} stopped", target, e);
+        history.add(new Event.Failed(history.now(), RUNNER, e.toString()));
+      }
+    }
+    return Verdict.of(history.file());
+  }
+
+  /** Each target gets a schedule of its own, whichever others run with it. */
+  private long targetSeed() {
+    return seed * 31 + target.name().hashCode();
+  }
+}

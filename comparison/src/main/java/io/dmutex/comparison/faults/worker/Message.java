@@ -1,0 +1,74 @@
+package io.dmutex.comparison.faults.worker;
+
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import io.dmutex.comparison.faults.history.Event;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.json.JsonMapper;
+
+/** A line on a worker's standard input or output, which no fault of the network touches. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME)
+public sealed interface Message {
+  /** Reads a line. */
+  static Message parse(String line) {
+    return JsonMapper.shared().readValue(line, Message.class);
+  }
+
+  /** Writes a line, without its end. */
+  default String toLine() {
+    return JsonMapper.shared().writeValueAsString(this);
+  }
+
+  /**
+   * The first line to a worker.
+   *
+   * @param detours for a native group, the port on which to dial each member's port
+   */
+  record Setup(
+      String name,
+      long clockOrigin,
+      long seed,
+      long leaseMillis,
+      String uri,
+      Map<Integer, Integer> detours,
+      @Nullable Defect defect)
+      implements Message {}
+
+  /** What a worker can be told to do. */
+  enum Verb {
+    /** Open a client and contend. */
+    OPEN,
+    /** Close the client, in the middle of whatever it does. */
+    CLOSE,
+    /** Finish the present turns and ask for nothing more, but keep the client open. */
+    REST,
+    /** Contend again. */
+    WORK,
+    /** Report which locks are not free. */
+    SURVEY,
+    /** Break a hold; the arguments are its lock and id. Reports the id if that worked. */
+    BREAK
+  }
+
+  /** To a worker, which answers with {@link Done}. */
+  record Order(Verb verb, List<String> arguments) implements Message {}
+
+  /** From a worker, with the time on its clock. */
+  record Done(long at, List<String> findings) implements Message {}
+
+  /** From a worker, for the history. */
+  record Report(Event event) implements Message {}
+
+  /** From a worker to the store. */
+  record Read(String hold, String lock, long token) implements Message {}
+
+  /** From a worker to the store. */
+  record Write(String hold, String lock, long token, long value) implements Message {}
+
+  /** From the store. A holder that is told to stay keeps its lock until {@link LetGo}. */
+  record Answer(String hold, boolean accepted, long value, boolean stay) implements Message {}
+
+  /** To a holder that was told to stay. */
+  record LetGo(String hold) implements Message {}
+}

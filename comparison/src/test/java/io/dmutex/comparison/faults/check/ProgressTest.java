@@ -1,0 +1,90 @@
+package io.dmutex.comparison.faults.check;
+
+import static io.dmutex.comparison.faults.check.Script.LOCK;
+import static io.dmutex.comparison.faults.check.Script.micros;
+import static io.dmutex.comparison.faults.check.Violation.Kind.LATE_ANSWER;
+import static io.dmutex.comparison.faults.check.Violation.Kind.NEEDLESS_LOSS;
+import static io.dmutex.comparison.faults.check.Violation.Kind.SLOW_RECOVERY;
+import static io.dmutex.comparison.faults.check.Violation.Kind.SLOW_TAKEOVER;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.dmutex.comparison.faults.history.Event;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ProgressTest {
+  private final Script script =
+      new Script().add(new Event.Settled(micros(10))).granted("A", 2000, 1, 2875);
+
+  @Test
+  void timesATakeover() {
+    Verdict verdict = orphaned().granted("B", 3000, 2, 3800).verdict();
+    assertThat(verdict.violations()).isEmpty();
+    assertThat(verdict.takeovers()).containsExactly(micros(900));
+  }
+
+  @Test
+  void theHoldersOwnFreezeDoesNotExtendTheLimit() {
+    assertThat(orphaned().frozen("A", 2100, 6000).granted("B", 5200, 2, 6000).findings())
+        .containsExactly(SLOW_TAKEOVER);
+  }
+
+  @Test
+  void aStalledMachineDoes() {
+    assertThat(orphaned().paused("B", 3000, 3200).granted("B", 5200, 2, 6000).findings()).isEmpty();
+  }
+
+  @Test
+  void aStallThatManyNoticeCountsOnce() {
+    orphaned().paused("B", 3000, 3200).paused("C", 3000, 3200).paused("runner", 3100, 3200);
+    assertThat(script.granted("B", 5400, 2, 6000).findings()).containsExactly(SLOW_TAKEOVER);
+  }
+
+  @Test
+  void recoveryLastsUntilTheLastContenderIsServed() {
+    healed("B/0", "C/0").granted("B", 3100, 2, 3200).granted("C", 3700, 3, 3800);
+    assertThat(script.verdict().recoveries()).containsExactly(micros(700));
+  }
+
+  @Test
+  void aGrantFromBeforeTheFaultIsNoRecovery() {
+    assertThat(healed("A/0", "B/0").granted("B", 3100, 2, 3200).findings())
+        .containsExactly(SLOW_RECOVERY);
+  }
+
+  @Test
+  void aHarmlessFaultExplainsNoLoss() {
+    script.add(new Event.Struck(micros(2100), "reset", "A", true));
+    assertThat(script.lost("A", 2875).findings()).containsExactly(NEEDLESS_LOSS);
+  }
+
+  @Test
+  void aHarmfulOneDoes() {
+    script.add(new Event.Struck(micros(2100), "cut", "A", false));
+    assertThat(script.lost("A", 2875).findings()).isEmpty();
+  }
+
+  @Test
+  void butNotOnceItHasBeenOverForALease() {
+    script
+        .add(new Event.Struck(micros(100), "cut", "A", false))
+        .add(new Event.Settled(micros(1800)));
+    assertThat(script.lost("A", 2875).findings()).containsExactly(NEEDLESS_LOSS);
+  }
+
+  @Test
+  void aCallIsLateUnlessItsOwnProcessWasStopped() {
+    Event.Ask ask = new Event.Ask("A", 1, LOCK, micros(3000), micros(100));
+    script.add(new Event.Denied(micros(4000), ask, "busy")).frozen("B", 3000, 4000);
+    assertThat(script.findings()).containsExactly(LATE_ANSWER);
+    assertThat(script.frozen("A", 3000, 3900).findings()).isEmpty();
+  }
+
+  private Script orphaned() {
+    return script.add(new Event.Orphaned(micros(2100), "A"));
+  }
+
+  private Script healed(String... contenders) {
+    return script.add(new Event.Healed(micros(3000), List.of(contenders)));
+  }
+}
