@@ -2,10 +2,10 @@ package io.dmutex.comparison.faults;
 
 import io.dmutex.comparison.faults.check.Verdict;
 import io.dmutex.comparison.faults.check.Violation;
+import io.dmutex.comparison.faults.deployment.Target;
 import io.dmutex.comparison.faults.run.FaultRun;
 import io.dmutex.comparison.faults.run.KnownLimit;
 import io.dmutex.comparison.faults.run.Sabotage;
-import io.dmutex.comparison.faults.deployment.Target;
 import io.dmutex.spi.Durations;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -132,11 +132,17 @@ public final class FaultsCommand implements Callable<Integer> {
   }
 
   private static <T> CommandLine.ITypeConverter<T> explaining(Function<String, T> parser) {
-return text -> { try { return parser.apply(text); } catch (IllegalArgumentException e) { throw new CommandLine.TypeConversionException(e.getMessage()); } };
-}
+    return text -> {
+      try {
+        return parser.apply(text);
+      } catch (IllegalArgumentException e) {
+        throw new CommandLine.TypeConversionException(e.getMessage());
+      }
+    };
+  }
 
-@Override
-public Integer call() throws IOException, InterruptedException, ExecutionException {
+  @Override
+  public Integer call() throws IOException, InterruptedException, ExecutionException {
     if (mode.faults < 1 || parallel < 1) {
       throw new IllegalArgumentException("--faults and --parallel must be at least 1");
     }
@@ -176,7 +182,9 @@ public Integer call() throws IOException, InterruptedException, ExecutionExcepti
 
   private boolean catchBrokenLocks(Path parent) throws InterruptedException, ExecutionException {
     List<List<Violation>> findings =
-        sideBySide(Sabotage.ALL, sabotage -> sabotage.run(seed, lease, parent).violations(sabotage.expected()));
+        sideBySide(
+            Sabotage.ALL,
+            sabotage -> sabotage.run(seed, lease, parent).violations(sabotage.expected()));
     for (int i = 0; i < findings.size(); i++) {
       Sabotage sabotage = Sabotage.ALL.get(i);
       out.printf(

@@ -58,12 +58,16 @@ class FaultsCommandTest {
   void badUsageNamesItsCause(String arguments, String cause) {
     Invocation run = Invocation.of(arguments.split(" ", -1));
 
-    assertThat(run.output().lines().findFirst().orElseThrow()).contains(cause).doesNotContain("Exception");
+    assertThat(run.output().lines().findFirst().orElseThrow())
+        .contains(cause)
+        .doesNotContain("Exception");
     assertThat(run.exitCode()).isEqualTo(2);
   }
 
   @Test
   void thereIsABrokenLockForEachKindOfViolation() {
-    assertThat(Sabotage.ALL).extracting(Sabotage::expected).containsExactly(Violation.Kind.values());
+    assertThat(Sabotage.ALL)
+        .extracting(Sabotage::expected)
+        .containsExactly(Violation.Kind.values());
   }
 }

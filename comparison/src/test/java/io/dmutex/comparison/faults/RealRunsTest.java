@@ -1,10 +1,8 @@
 package io.dmutex.comparison.faults;
 
-import static java.util.concurrent.CompletableFuture.supplyAsync;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
-import io.dmutex.comparison.faults.check.Violation;
 import io.dmutex.comparison.faults.check.Violation.Kind;
 import io.dmutex.comparison.faults.run.KnownLimit;
 import io.dmutex.comparison.faults.run.Sabotage;
@@ -18,14 +16,14 @@ import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
-import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Real workers on real servers. The runs mostly wait, so they all start at once. */
 class RealRunsTest {
   /** A stalled machine extends the limits for the other kinds, and could hide their defects. */
   private static final Set<Kind> CAUGHT_UNDER_ANY_LOAD =
-      Set.of(Kind.OVERLAP, Kind.FALLING_TOKEN, Kind.LOST_UPDATE, Kind.LEFT_BEHIND, Kind.SLOW_RECOVERY);
+      Set.of(
+          Kind.OVERLAP, Kind.FALLING_TOKEN, Kind.LOST_UPDATE, Kind.LEFT_BEHIND, Kind.SLOW_RECOVERY);
 
   @TestFactory
   List<DynamicTest> runs(@TempDir Path folder) {
@@ -43,13 +41,24 @@ class RealRunsTest {
             started(
                 "catches a lock that " + sabotage.defect(),
                 () -> sabotage.run(1, Duration.ofSeconds(1), folder),
-                verdict -> assertThat(verdict.violations()).anyMatch(violation -> violation.kind() == sabotage.expected())));
+                verdict ->
+                    assertThat(verdict.violations())
+                        .anyMatch(violation -> violation.kind() == sabotage.expected())));
       }
     }
     tests.add(
         started(
             "a sound lock passes",
-            () -> Invocation.of("--backend", " Redis", "--faults", "2", "--seed", "1", "--out", folder.toString()),
+            () ->
+                Invocation.of(
+                    "--backend",
+                    " Redis",
+                    "--faults",
+                    "2",
+                    "--seed",
+                    "1",
+                    "--out",
+                    folder.toString()),
             run -> {
               assertThat(run.output()).contains("| redis ").endsWith("2 faults, 0 violations");
               assertThat(run.exitCode()).isZero();

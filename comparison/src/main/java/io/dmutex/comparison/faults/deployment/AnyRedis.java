@@ -7,15 +7,13 @@ import java.util.List;
 /** What the Redis deployments have in common. */
 final class AnyRedis {
   /** The options of three workers, so that both drivers contend in every run. */
-static final List<String> WORKERS = List.of("client=lettuce", "client=jedis", "client=jedis");
+  static final List<String> WORKERS = List.of("client=lettuce", "client=jedis", "client=jedis");
 
-private AnyRedis() {}
+  private AnyRedis() {}
 
   static String keyOf(String lock) {
     return "dmutex:" + lock;
   }
-
-  
 
   /** Every key that belongs to a lock has its name in it; the token counters have not. */
   static List<String> storedOn(List<RedisServer> servers) {

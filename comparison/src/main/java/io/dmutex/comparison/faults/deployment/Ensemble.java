@@ -22,7 +22,12 @@ final class Ensemble extends Servers<ZooKeeperServer> {
   public List<Fault> faults() {
     return List.of(
         kill("the leader", scene -> ensemble.leader()),
-Fault.alone("restart each server in turn", scene -> { ensemble.rollingRestart(); return Fault.Repair.NONE; }),
+        Fault.alone(
+            "restart each server in turn",
+            scene -> {
+              ensemble.rollingRestart();
+              return Fault.Repair.NONE;
+            }),
         kill("the holder's server", this::serverOfHolder),
         freeze("the leader", scene -> ensemble.leader()),
         freeze("the holder's server", this::serverOfHolder),

@@ -13,7 +13,9 @@ final class SentinelRedis extends Servers<RedisServer> {
   private final Primaries primaries;
 
   SentinelRedis(RedisSentinel topology, History history, int acknowledgements) {
-    super(topology, AnyRedis.WORKERS.stream().map(driver -> driver + "&replicas=" + acknowledgements).toList());
+    super(
+        topology,
+        AnyRedis.WORKERS.stream().map(driver -> driver + "&replicas=" + acknowledgements).toList());
     this.topology = topology;
     primaries = new Primaries(history, lock -> topology.primary());
   }

@@ -11,7 +11,6 @@ import io.dmutex.testkit.server.Topology;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
-import java.util.function.IntFunction;
 
 /** What deployments of servers share: the workers' proxies, and the faults of any server. */
 abstract class Servers<S extends TestServer> implements Deployment {
@@ -22,7 +21,7 @@ abstract class Servers<S extends TestServer> implements Deployment {
   private final List<Seat> seats = new ArrayList<>();
 
   /** There is a worker for each entry of the list, which has the options for its URI. */
-Servers(S server, List<String> workers) {
+  Servers(S server, List<String> workers) {
     servers = List.of(server);
     shutDown = server::close;
     for (String options : workers) {

@@ -7,7 +7,6 @@ import io.dmutex.comparison.faults.schedule.Scene;
 import io.dmutex.comparison.faults.worker.Locks;
 import io.dmutex.testkit.server.RedisServer;
 import java.util.List;
-import java.util.function.IntFunction;
 
 /** One Redis server with an append-only file. */
 final class SingleRedis extends Servers<RedisServer> {

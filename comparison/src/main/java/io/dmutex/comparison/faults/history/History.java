@@ -39,9 +39,11 @@ public final class History implements AutoCloseable {
    * @throws IllegalArgumentException if the file is not one
    */
   public static List<Event> read(Path file) throws IOException {
-    if (!Files.isRegularFile(file)) { throw new IllegalArgumentException(file + " is not a file; give the path of a history.jsonl"); }
-List<Event> events;
-try (Stream<String> lines = Files.lines(file)) {
+    if (!Files.isRegularFile(file)) {
+      throw new IllegalArgumentException(file + " is not a file; give the path of a history.jsonl");
+    }
+    List<Event> events;
+    try (Stream<String> lines = Files.lines(file)) {
       events =
           lines
               .filter(line -> !line.isBlank())

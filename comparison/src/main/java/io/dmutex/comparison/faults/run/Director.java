@@ -1,5 +1,6 @@
 package io.dmutex.comparison.faults.run;
 
+import io.dmutex.comparison.faults.deployment.Deployment;
 import io.dmutex.comparison.faults.history.Event;
 import io.dmutex.comparison.faults.history.History;
 import io.dmutex.comparison.faults.schedule.Fault;
@@ -7,7 +8,6 @@ import io.dmutex.comparison.faults.schedule.Round;
 import io.dmutex.comparison.faults.schedule.Scene;
 import io.dmutex.comparison.faults.stage.Stage;
 import io.dmutex.comparison.faults.stage.WorkerProcess;
-import io.dmutex.comparison.faults.deployment.Deployment;
 import io.dmutex.comparison.faults.worker.Message.Verb;
 import java.io.IOException;
 import java.time.Duration;

@@ -1,6 +1,8 @@
 package io.dmutex.comparison.faults.run;
 
 import io.dmutex.comparison.faults.check.Verdict;
+import io.dmutex.comparison.faults.deployment.Deployment;
+import io.dmutex.comparison.faults.deployment.Target;
 import io.dmutex.comparison.faults.history.Event;
 import io.dmutex.comparison.faults.history.History;
 import io.dmutex.comparison.faults.history.Pulse;
@@ -8,8 +10,6 @@ import io.dmutex.comparison.faults.schedule.Fault;
 import io.dmutex.comparison.faults.schedule.Round;
 import io.dmutex.comparison.faults.schedule.WorkerFaults;
 import io.dmutex.comparison.faults.stage.Stage;
-import io.dmutex.comparison.faults.deployment.Deployment;
-import io.dmutex.comparison.faults.deployment.Target;
 import io.dmutex.comparison.faults.worker.Defect;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -6,8 +6,8 @@ import static io.dmutex.comparison.faults.schedule.WorkerFaults.RESET_HOLDER;
 
 import io.dmutex.comparison.faults.check.Verdict;
 import io.dmutex.comparison.faults.check.Violation.Kind;
-import io.dmutex.comparison.faults.schedule.Fault;
 import io.dmutex.comparison.faults.deployment.Target;
+import io.dmutex.comparison.faults.schedule.Fault;
 import io.dmutex.comparison.faults.worker.Defect;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -37,8 +37,6 @@ public record Sabotage(Defect defect, Fault fault, Kind expected) {
   public Verdict run(long seed, Duration lease, Path parent)
       throws IOException, InterruptedException {
     Path folder = parent.resolve(defect.name().toLowerCase(Locale.ROOT));
-    return new FaultRun(Target.LIGHTEST, seed, lease, folder)
-        .only(List.of(fault), defect)
-        ;
+    return new FaultRun(Target.LIGHTEST, seed, lease, folder).only(List.of(fault), defect);
   }
 }

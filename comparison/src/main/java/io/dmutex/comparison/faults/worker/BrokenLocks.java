@@ -17,13 +17,13 @@ final class BrokenLocks implements Locks {
   private final MutexClient client;
   private final Defect defect;
   private final Duration lease;
-private final BooleanSupplier armed;
+  private final BooleanSupplier armed;
   private final AtomicLong grants = new AtomicLong();
   private volatile boolean gaveUp;
 
   /** A defect that stops all work waits until it is armed, so that the run can begin. */
-BrokenLocks(MutexClient client, Defect defect, Duration lease, BooleanSupplier armed) {
-this.armed = armed;
+  BrokenLocks(MutexClient client, Defect defect, Duration lease, BooleanSupplier armed) {
+    this.armed = armed;
     this.client = client;
     this.defect = defect;
     this.lease = lease;
@@ -41,14 +41,16 @@ this.armed = armed;
     return switch (defect) {
       case WAITS_FOR_EVER -> Optional.of(client.mutex(name).acquire());
       case NEVER_RENEWS ->
-          client.mutex(name, MutexOptions.defaults().withMaxHold(lease.multipliedBy(3).dividedBy(2))).tryAcquire(maxWait);
+          client
+              .mutex(name, MutexOptions.defaults().withMaxHold(lease.multipliedBy(3).dividedBy(2)))
+              .tryAcquire(maxWait);
       default -> Locks.of(client).tryAcquire(name, maxWait);
     };
   }
 
   private final class BrokenHold implements Hold {
     private final Hold real;
-    
+
     private final long number = grants.incrementAndGet();
 
     BrokenHold(Hold real) {

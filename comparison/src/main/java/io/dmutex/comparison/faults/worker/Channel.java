@@ -16,7 +16,7 @@ final class Channel {
 
   private volatile boolean hasStayed;
 
-Channel(PrintStream out) {
+  Channel(PrintStream out) {
     this.out = out;
   }
 
@@ -40,7 +40,7 @@ Channel(PrintStream out) {
   void answered(Message.Answer answer) {
     if (answer.stay()) {
       staying.add(answer.hold());
-hasStayed = true;
+      hasStayed = true;
     }
     CompletableFuture<Message.Answer> question = questions.remove(answer.hold());
     if (question != null) {
@@ -53,9 +53,11 @@ hasStayed = true;
   }
 
   /** Tells whether a fault has ever been aimed at a hold of this worker. */
-boolean hasStayed() { return hasStayed; }
+  boolean hasStayed() {
+    return hasStayed;
+  }
 
-void letGo(String hold) {
+  void letGo(String hold) {
     staying.remove(hold);
   }
 }

@@ -29,7 +29,7 @@ public final class WatchedHold {
     hold.onLost(
         loss -> {
           long now = clock.now(); // Before the first loss has to load the next line's class.
-events.accept(new Event.Told(now, hold.id(), String.valueOf(loss.getMessage())));
+          events.accept(new Event.Told(now, hold.id(), String.valueOf(loss.getMessage())));
           told.countDown();
         });
     isValid();
@@ -44,7 +44,7 @@ events.accept(new Event.Told(now, hold.id(), String.valueOf(loss.getMessage())))
       Hold hold = locks.tryAcquire(ask.lock(), maxWait).orElse(null);
       if (hold != null) {
         long now = clock.now();
-events.accept(new Event.Granted(now, ask, hold.id(), hold.fencingToken()));
+        events.accept(new Event.Granted(now, ask, hold.id(), hold.fencingToken()));
         return Optional.of(new WatchedHold(hold, clock, events));
       }
     } catch (MutexUnavailableException e) {

@@ -123,7 +123,10 @@ public final class Worker {
 
   private void work() {
     Defect defect = setup.defect();
-    Locks locks = defect == null ? Locks.of(client()) : new BrokenLocks(client(), defect, lease, channel::hasStayed);
+    Locks locks =
+        defect == null
+            ? Locks.of(client())
+            : new BrokenLocks(client(), defect, lease, channel::hasStayed);
     for (int number = 0; number < THREADS; number++) {
       contenders.add(new Contender(setup, number, seeds.nextLong(), locks, channel));
     }
