@@ -3,6 +3,7 @@ package io.dmutex.testkit.internal;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -26,8 +27,9 @@ public final class LoopbackPorts {
     IOException refusal = null;
     for (int tries = 0; tries < 1_000; tries++) {
       int port = FIRST + Math.floorMod(NEXT.getAndIncrement(), COUNT);
-      try (ServerSocket probe = listen(port)) {
-        return probe.getLocalPort();
+      try {
+        probe(port);
+        return port;
       } catch (IOException e) {
         refusal = e;
       }
@@ -41,8 +43,9 @@ public final class LoopbackPorts {
     for (int tries = 0; tries < 1_000; tries++) {
       int one = free();
       int other = one + distance < FIRST + COUNT ? one + distance : one - distance;
-      try (ServerSocket probe = listen(other)) {
-        return Math.min(one, probe.getLocalPort());
+      try {
+        probe(other);
+        return Math.min(one, other);
       } catch (IOException e) {
         refusal = e;
       }
@@ -65,6 +68,17 @@ public final class LoopbackPorts {
     } catch (IOException e) {
       socket.close();
       throw e;
+    }
+  }
+
+  /**
+   * Binds without listening. A process that another thread starts meanwhile has a copy of the
+   * socket for a moment, and a listening copy would keep the port from its user.
+   */
+  private static void probe(int port) throws IOException {
+    try (Socket socket = new Socket()) {
+      socket.setReuseAddress(true);
+      socket.bind(loopback(port));
     }
   }
 }

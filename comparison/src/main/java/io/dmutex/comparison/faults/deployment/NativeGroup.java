@@ -6,9 +6,9 @@ import io.dmutex.comparison.faults.schedule.Fault;
 import io.dmutex.comparison.faults.schedule.Scene;
 import io.dmutex.comparison.faults.stage.Seat;
 import io.dmutex.comparison.faults.stage.WorkerProcess;
+import io.dmutex.testkit.internal.LoopbackPorts;
 import io.dmutex.testkit.proxy.FaultProxy;
 import io.dmutex.testkit.proxy.Faults;
-import io.dmutex.testkit.proxy.Ports;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -22,7 +22,8 @@ final class NativeGroup implements Deployment {
   /** How one worker dials one member. The guest has the number after the last member's. */
   private record Link(int from, int to, FaultProxy proxy) {}
 
-  private final List<Integer> ports = Stream.generate(Ports::free).limit(MEMBERS).sorted().toList();
+  private final List<Integer> ports =
+      Stream.generate(LoopbackPorts::free).limit(MEMBERS).sorted().toList();
   private final List<Link> links = new ArrayList<>();
   private final String scheme;
 
@@ -31,7 +32,7 @@ final class NativeGroup implements Deployment {
     for (int from = 0; from <= MEMBERS; from++) {
       for (int to = 0; to < MEMBERS; to++) {
         if (from != to) {
-          links.add(new Link(from, to, FaultProxy.to(Ports.LOOPBACK, ports.get(to))));
+          links.add(new Link(from, to, FaultProxy.to(LoopbackPorts.LOOPBACK, ports.get(to))));
         }
       }
     }
@@ -107,6 +108,6 @@ final class NativeGroup implements Deployment {
   }
 
   private static String address(int port) {
-    return Ports.LOOPBACK + ":" + port;
+    return LoopbackPorts.LOOPBACK + ":" + port;
   }
 }

@@ -3,6 +3,7 @@ package io.dmutex.comparison.faults.deployment;
 import io.dmutex.comparison.faults.schedule.Fault;
 import io.dmutex.comparison.faults.schedule.Scene;
 import io.dmutex.comparison.faults.stage.Seat;
+import io.dmutex.testkit.internal.Uris;
 import io.dmutex.testkit.proxy.FaultProxy;
 import io.dmutex.testkit.proxy.Faults;
 import io.dmutex.testkit.server.Route;
@@ -94,7 +95,7 @@ abstract class Servers<S extends TestServer> implements Deployment {
   }
 
   private void addSeat(String uri, String options, List<FaultProxy> links) {
-    String separator = uri.contains("?") ? "&" : "?";
-    seats.add(Seat.of(options.isEmpty() ? uri : uri + separator + options, links));
+
+    seats.add(Seat.of(Uris.with(uri, options), links));
   }
 }

@@ -9,6 +9,7 @@ import io.dmutex.comparison.faults.history.History;
 import io.dmutex.comparison.faults.stage.FencedStore;
 import io.dmutex.comparison.faults.worker.Locks;
 import io.dmutex.comparison.faults.worker.WatchedHold;
+import io.dmutex.testkit.internal.Uris;
 import io.dmutex.testkit.server.Route;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -163,6 +164,6 @@ public enum KnownLimit {
 
   private MutexClient connect(String uri) {
     String options = "lease=" + LEASE + (this == ACKNOWLEDGED ? "&replicas=1" : "");
-    return MutexClient.connect(uri + (uri.contains("?") ? "&" : "?") + options);
+    return MutexClient.connect(Uris.with(uri, options));
   }
 }

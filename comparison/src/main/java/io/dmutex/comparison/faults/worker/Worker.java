@@ -12,6 +12,7 @@ import io.dmutex.peer.internal.PeerBackend;
 import io.dmutex.spi.Address;
 import io.dmutex.spi.Backends;
 import io.dmutex.spi.MutexUri;
+import io.dmutex.testkit.internal.Uris;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -108,8 +109,8 @@ public final class Worker {
   private MutexClient connect() {
     long millis = lease.toMillis();
     long taken = setup.defect() == Defect.STRETCHES_THE_LEASE ? 20 * millis : millis;
-    String separator = setup.uri().contains("?") ? "&" : "?";
-    String uri = setup.uri() + separator + "lease=" + taken + "ms&timeout=" + millis + "ms";
+
+    String uri = Uris.with(setup.uri(), "lease=" + taken + "ms&timeout=" + millis + "ms");
     if (setup.detours().isEmpty()) {
       return MutexClient.connect(uri);
     }
