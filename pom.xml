@@ -177,6 +177,8 @@
           <configuration>
             <systemPropertyVariables>
               <org.slf4j.simpleLogger.defaultLogLevel>error</org.slf4j.simpleLogger.defaultLogLevel>
+              <!-- It calls a missing Docker engine an error, though local servers then step in. -->
+              <org.slf4j.simpleLogger.log.org.testcontainers.dockerclient>off</org.slf4j.simpleLogger.log.org.testcontainers.dockerclient>
             </systemPropertyVariables>
           </configuration>
         </plugin>

@@ -95,6 +95,22 @@ final class NothingLeft {
     }
   }
 
+  @Case(FAULTS)
+  static void anInterruptWhileTheGrantIsOnItsWayLeavesNothing(Scene s) throws Exception {
+    s.delayReplies(s.leases(0.2));
+    Task<Hold> attempt = Task.call(s.a().mutex(s.name())::acquire);
+    s.sleep(0.05);
+    attempt.thread().interrupt();
+    try {
+      get(Ledger.release(attempt.get())); // A member may have been able to grant it alone.
+    } catch (InterruptedException expected) {
+      // The backend has granted it, and its client has yet to hear.
+    }
+    s.faults().heal();
+    s.hold(s.a().mutex(s.name("later"))).close();
+    within(s.aboutOneLease(), "the lock is free", () -> s.isFree(s.name()));
+  }
+
   /** The request is sent again, and must neither lose to itself nor count twice. */
   @Case(FAULTS)
   static void aLostReplyToAnAcquireGivesOneHold(Scene s) throws Exception {

@@ -33,6 +33,18 @@ final class Outages {
         });
   }
 
+  /** The client is idle, so the reply is to a renewal or a heartbeat. */
+  @Case(FAULTS)
+  static void oneFailedRenewalDoesNotEndRenewal(Scene s) throws Exception {
+    Hold hold = s.hold(s.a());
+    get(s.faults().dropNextReply());
+    s.faults().heal();
+    s.sleep(1.1);
+    hold.ensureValid();
+    s.assertBusy(s.name());
+    hold.close();
+  }
+
   @Case(FAULTS)
   static void aWaitRidesOutALongOutageAndItsHoldIsRenewed(Scene s) throws Exception {
     Hold old = s.hold(s.a());
