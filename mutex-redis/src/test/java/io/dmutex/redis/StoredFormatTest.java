@@ -46,7 +46,7 @@ class StoredFormatTest extends RedisTestBase {
   @Test
   void readsAHolderAndACounterInFormatOne() throws Exception {
     Jedis redis = outsider();
-    redis.psetex(prefix + "a", 60_000, "dmutex1 ID 77 1700000000000 CLIENT 42 host-1 two words");
+    redis.psetex(prefix + "a", 60_000, "dmutex1 id-1 77 1700000000000 CLIENT 42 host-1 two words");
     redis.set(key("\u00fftoken"), "8000000000000000".getBytes(ISO_8859_1));
     MutexClient client = client();
 
@@ -60,9 +60,9 @@ class StoredFormatTest extends RedisTestBase {
             MutexInfo::host,
             MutexInfo::label)
         .containsExactly(
-            "ID", 77L, Instant.ofEpochSecond(1_700_000_000), 42L, "host-1", "two words");
+            "id-1", 77L, Instant.ofEpochSecond(1_700_000_000), 42L, "host-1", "two words");
     assertThat(client.mutex("a").tryAcquire()).isEmpty();
-    assertThat(client.admin().breakHold("a", "ID")).isTrue();
+    assertThat(client.admin().breakHold("a", "id-1")).isTrue();
     assertThat(client.mutex("a").acquire(PATIENCE).fencingToken()).isEqualTo(8000000000000001L);
   }
 
