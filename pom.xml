@@ -25,6 +25,7 @@
     <module>mutex-redis</module>
     <module>mutex-native</module>
     <module>mutex-cli</module>
+    <module>mutex-spring</module>
     <module>comparison</module>
     <module>examples</module>
   </modules>
@@ -43,6 +44,8 @@
     <lettuce.version>7.9.0.RELEASE</lettuce.version>
     <netty.version>4.2.21.Final</netty.version>
     <slf4j.version>2.0.20</slf4j.version>
+    <spring-boot-3.version>3.5.16</spring-boot-3.version>
+    <spring-boot-4.version>4.2.1</spring-boot-4.version>
     <testcontainers.version>2.0.5</testcontainers.version>
     <zookeeper.version>3.9.6</zookeeper.version>
 
@@ -77,6 +80,11 @@
       <dependency>
         <groupId>io.dmutex</groupId>
         <artifactId>mutex-native</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.dmutex</groupId>
+        <artifactId>mutex-spring</artifactId>
         <version>${project.version}</version>
       </dependency>
 

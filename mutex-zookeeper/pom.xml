@@ -74,11 +74,12 @@
       <artifactId>mutex-testkit</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- For InterProcessLockAdapter, whose users have it already. -->
     <dependency>
       <groupId>org.apache.curator</groupId>
       <artifactId>curator-recipes</artifactId>
       <version>${curator.version}</version>
-      <scope>test</scope>
+      <scope>provided</scope>
     </dependency>
   </dependencies>
 </project>

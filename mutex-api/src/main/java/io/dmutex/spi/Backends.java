@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
 
 /** Finds the backend for a URI, and puts the engine in front of a backend. */
 public final class Backends {
@@ -66,6 +67,17 @@ public final class Backends {
    */
   public static List<Finding> check(MutexClient client) {
     return ((EngineClient) client).check();
+  }
+
+  /**
+   * Begins a gentle shutdown, which {@link MutexClient#close} ends. Waiting and later acquisitions
+   * fail as on a closed client, but for those of a thread that has a hold and may need more locks
+   * to finish. The future completes when no hold is open.
+   */
+  public static CompletableFuture<Void> drain(MutexClient client) {
+    return client instanceof EngineClient engine
+        ? engine.drain()
+        : CompletableFuture.completedFuture(null);
   }
 
   private static String noBackendFor(String scheme, Set<String> installed) {

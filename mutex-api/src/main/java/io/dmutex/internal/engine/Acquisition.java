@@ -34,7 +34,7 @@ final class Acquisition {
     this.holder = engine.holder(lock.options().label());
     this.waits = waits;
     this.deadline = startedAt + limit;
-    this.caller = lock.options().interruptOnLoss() ? caller : null;
+    this.caller = caller;
   }
 
   /** Begins to acquire on behalf of the thread, or of none, for up to so many nanoseconds. */
@@ -54,6 +54,16 @@ final class Acquisition {
 
   Holder holder() {
     return holder;
+  }
+
+  /** Returns the thread that asked, or null for an asynchronous call. */
+  @Nullable Thread caller() {
+    return caller;
+  }
+
+  boolean isHolding() {
+    EngineHold granted = grantedHold();
+    return granted != null && granted.isValid();
   }
 
   boolean waits() {
@@ -123,7 +133,8 @@ final class Acquisition {
         next = addClaim(claim.id());
       } else if (EngineHold.validityOf(claims) > 0) {
         decided = true;
-        complete = new EngineHold(engine, lock, List.copyOf(claims), caller);
+        Thread toInterrupt = lock.options().interruptOnLoss() ? caller : null;
+        complete = new EngineHold(engine, lock, List.copyOf(claims), toInterrupt);
         hold = complete;
         engine.events.publish(MutexEvent.Type.GRANTED, lock, startedAt);
       }

@@ -41,6 +41,8 @@ final class Engine {
   /** Tells holders of a loss. Separate, so that the news never queues behind completions. */
   final CallbackPool alarms;
 
+  final Drain drain;
+
   private final DaemonThreads threads = new DaemonThreads();
   private final Holder unlabelled = Holder.thisProcess("");
   private final UUID firstId = UUID.randomUUID();
@@ -53,6 +55,7 @@ final class Engine {
     timing = backend.timing();
     timeoutNanos = timing.timeout().toNanos();
     timer = new Timer(threads);
+    drain = new Drain(claims, timer);
     events = new Events(threads.factory("events"));
     callbacks = new CallbackPool(threads.factory("callback"), timer);
     alarms = new CallbackPool(threads.factory("alarm"), timer);
@@ -73,7 +76,7 @@ final class Engine {
   /** Remembers a claim until it has ended. False if shutdown began and may have missed it. */
   boolean register(Claim claim) {
     claims.add(claim);
-    return !closed.get();
+    return !closed.get() && drain.admits(claim.acquisition());
   }
 
   void forget(Claim claim) {

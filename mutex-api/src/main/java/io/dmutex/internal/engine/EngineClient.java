@@ -11,6 +11,7 @@ import io.dmutex.spi.Finding;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 
 /** The {@link MutexClient} of every backend. */
 public final class EngineClient implements MutexClient {
@@ -61,6 +62,11 @@ public final class EngineClient implements MutexClient {
   /** Asks the backend whether it is fit for locks. */
   public List<Finding> check() {
     return new EngineAdmin(engine).check();
+  }
+
+  /** Turns new work away, and returns a future for the end of the last open hold. */
+  public CompletableFuture<Void> drain() {
+    return engine.drain.begin();
   }
 
   @Override

@@ -1,0 +1,40 @@
+package io.dmutex.spring;
+
+import io.dmutex.MutexClient;
+import io.dmutex.spring.internal.call.AdviceConfiguration;
+import io.dmutex.spring.internal.client.ClientFactory;
+import io.dmutex.spring.internal.client.GracefulShutdown;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
+
+/** Provides a {@link MutexClient}, unless the application does, and turns on {@link WithMutex}. */
+@AutoConfiguration(
+    // Of two advisors with the same order, the later is the inner one.
+    afterName = {
+      "org.springframework.boot.autoconfigure.transaction.TransactionAutoConfiguration",
+      "org.springframework.boot.transaction.autoconfigure.TransactionAutoConfiguration"
+    })
+@Import(AdviceConfiguration.class)
+public final class MutexAutoConfiguration {
+  MutexAutoConfiguration() {}
+
+  @Bean(ClientFactory.BEAN_NAME)
+  @ConditionalOnMissingBean
+  MutexClient mutexClient(ConfigurableApplicationContext context) {
+    return ClientFactory.create(context);
+  }
+
+  @Bean
+  SmartLifecycle dmutexDrain(ConfigurableApplicationContext context) {
+    return GracefulShutdown.drain(context);
+  }
+
+  @Bean
+  SmartLifecycle dmutexClose(ConfigurableApplicationContext context) {
+    return GracefulShutdown.close(context);
+  }
+}

@@ -1,0 +1,58 @@
+package io.dmutex.spring;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * Runs a bean's method while holding a lock. {@link CurrentHold} gives the body its hold.
+ *
+ * <p>The lock is taken before the method's transaction begins and released after it ends. Inside a
+ * caller's transaction, it is kept until that one ends. A transaction whose hold is lost rolls
+ * back. For a method that returns a {@code CompletionStage}, {@code Mono} or {@code Flux}, the lock
+ * is kept until that completes, fails or is cancelled.
+ *
+ * <p>A call throws {@link io.dmutex.MutexTimeoutException} or {@link
+ * io.dmutex.MutexUnavailableException} instead of running, and {@link io.dmutex.MutexLostException}
+ * after running if the lock was lost meanwhile. The lock is not reentrant: a nested call for the
+ * same name throws {@link IllegalStateException} at once.
+ *
+ * <p>Durations need a unit, as in {@code 500ms} or {@code 20s}. Every text may hold {@code
+ * ${property}} placeholders. A mistake in the annotation fails the application's start.
+ */
+@Documented
+@Retention(RetentionPolicy.RUNTIME)
+@Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
+public @interface WithMutex {
+  /**
+   * The lock's name, or several names to be taken all or none. Each is a template, as in {@code
+   * "stock:#{#item}"}, whose SpEL expressions see the arguments by name and as {@code #p0}, {@code
+   * #p1} and so on. A collection or array gives one name for each element. Values are used as text
+   * and never evaluated; a null or empty one is an {@link IllegalArgumentException}.
+   */
+  String[] value();
+
+  /**
+   * How long to wait for the lock. The default is the property {@code dmutex.max-wait}, or no wait
+   * at all with {@link #skipIfBusy}.
+   */
+  String maxWait() default "";
+
+  /**
+   * Whether to skip the method, instead of throwing, if someone else has the lock. The call then
+   * returns null, an empty {@code Optional}, {@code Mono} or {@code Flux}, or a stage of null. A
+   * backend that does not answer is still an error.
+   */
+  boolean skipIfBusy() default false;
+
+  /**
+   * How long after the grant the lock is kept even if the method has returned, so that a replica
+   * whose clock is a little behind skips the same scheduled run. The caller does not wait for it.
+   */
+  String minHold() default "";
+
+  /** How long after the grant the hold counts as lost and is freed. The default is no limit. */
+  String maxHold() default "";
+}

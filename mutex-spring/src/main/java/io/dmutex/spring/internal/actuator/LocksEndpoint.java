@@ -1,0 +1,64 @@
+package io.dmutex.spring.internal.actuator;
+
+import io.dmutex.MutexClient;
+import io.dmutex.MutexInfo;
+import io.dmutex.internal.Names;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.springframework.boot.actuate.endpoint.Access;
+import org.springframework.boot.actuate.endpoint.InvalidEndpointRequestException;
+import org.springframework.boot.actuate.endpoint.OperationResponseBody;
+import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
+import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
+import org.springframework.boot.actuate.endpoint.annotation.Selector;
+
+/** Shows who holds the backend's locks and how many wait. It changes nothing. */
+@Endpoint(id = "dmutex", defaultAccess = Access.READ_ONLY)
+public class LocksEndpoint {
+  private static final int LIMIT = 1_000;
+
+  private final MutexClient client;
+
+  /** Shows that client's backend. */
+  public LocksEndpoint(MutexClient client) {
+    this.client = client;
+  }
+
+  /** Lists the held locks. */
+  @ReadOperation
+  public Map<String, Object> locks() {
+    return locksStartingWith("");
+  }
+
+  /** Lists the held locks whose names start with the prefix. */
+  @ReadOperation
+  public Map<String, Object> locksStartingWith(@Selector String prefix) {
+    try {
+      Names.checkPrefix(prefix);
+    } catch (IllegalArgumentException e) {
+      throw new InvalidEndpointRequestException(e.getMessage(), e.getMessage(), e);
+    }
+    List<MutexInfo> held = client.admin().list(prefix, LIMIT + 1);
+    Map<String, Object> body = new LinkedHashMap<>();
+    body.put("locks", held.stream().limit(LIMIT).map(LocksEndpoint::describe).toList());
+    body.put("truncated", held.size() > LIMIT);
+    return OperationResponseBody.of(body);
+  }
+
+  private static Map<String, Object> describe(MutexInfo info) {
+    Map<String, Object> fields = new LinkedHashMap<>();
+    fields.put("name", info.name());
+    fields.put("waiters", info.waiters());
+    fields.put("foreign", info.isForeign());
+    if (!info.isForeign()) {
+      fields.put("holdId", info.holdId());
+      fields.put("host", info.host());
+      fields.put("pid", info.pid());
+      fields.put("label", info.label());
+      fields.put("since", info.since().toString());
+      fields.put("token", info.token());
+    }
+    return fields;
+  }
+}

@@ -1,0 +1,131 @@
+package io.dmutex.spring.internal.client;
+
+import static java.util.stream.Collectors.joining;
+
+import io.dmutex.MutexClient;
+import io.dmutex.spi.MutexUri;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.BeanFactoryUtils;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.env.Environment;
+import org.springframework.util.ClassUtils;
+
+/** Decides where the application's locks live. It never guesses, and never falls back to memory. */
+public final class ClientFactory {
+  /** The client bean's name. */
+  public static final String BEAN_NAME = "mutexClient";
+
+  private static final Logger LOG = LoggerFactory.getLogger(ClientFactory.class);
+  private static final String SET_URI =
+      "Set dmutex.uri, as in dmutex.uri=redis://localhost:6379 or zookeeper://localhost:2181"
+          + " (or memory://test, which locks within one JVM only)";
+
+  private ClientFactory() {}
+
+  /** Connects to {@code dmutex.uri}, or else to the one store that the application uses. */
+  public static MutexClient create(ConfigurableApplicationContext context) {
+    Environment environment = context.getEnvironment();
+    Property.refuseUnknown(environment);
+    MutexClient client =
+        Property.URI
+            .read(environment, MutexUri::parse)
+            .map(uri -> fromUri(uri, environment))
+            .orElseGet(() -> fromOnlyChoice(context));
+    LOG.info("Using {}", client);
+    return client;
+  }
+
+  private static MutexClient fromUri(MutexUri uri, Environment environment) {
+    // A test profile may override the URI alone, and memory has no keys to get wrong.
+    if (!uri.scheme().equals("memory")) {
+      refuseAllBut(Set.of(), environment, "beside dmutex.uri: put it in the URI instead");
+    }
+    return Property.URI.read(environment, MutexClient::connect).orElseThrow();
+  }
+
+  private static MutexClient fromOnlyChoice(ConfigurableApplicationContext context) {
+    List<Choice> found = new ArrayList<>();
+    for (Store store : Store.values()) {
+      if (ClassUtils.isPresent(store.beanType, context.getClassLoader())) {
+        Class<?> type = ClassUtils.resolveClassName(store.beanType, context.getClassLoader());
+        for (String bean : BeanFactoryUtils.beanNamesForTypeIncludingAncestors(context, type)) {
+          found.add(new Choice(store, bean));
+        }
+      }
+    }
+    List<Choice> usable =
+        found.stream()
+            .filter(choice -> ClassUtils.isPresent(choice.store.builder, context.getClassLoader()))
+            .toList();
+    if (usable.size() != 1) {
+      throw new IllegalStateException(whyNoChoice(found, usable));
+    }
+    Store store = usable.get(0).store;
+    String bean = usable.get(0).bean;
+    Environment environment = context.getEnvironment();
+    refuseAllBut(store.properties(), environment, "on the bean '" + bean + "'");
+    context.getBeanFactory().registerDependentBean(bean, BEAN_NAME);
+    return switch (store) {
+      case REDIS -> OnRedis.connect(context.getBean(bean), environment);
+      case ZOOKEEPER -> OnCurator.connect(context.getBean(bean), environment);
+    };
+  }
+
+  private static String whyNoChoice(List<Choice> found, List<Choice> usable) {
+    if (found.isEmpty()) {
+      return "dmutex has nowhere to keep its locks. " + SET_URI;
+    }
+    if (usable.isEmpty()) {
+      return "dmutex could keep its locks through the bean '%s': add the dependency io.dmutex:%s. Or: %s"
+          .formatted(found.get(0).bean, found.get(0).store.module, SET_URI);
+    }
+    return "dmutex could keep its locks through any of the beans %s, and will not guess. %s"
+        .formatted(usable.stream().map(c -> "'" + c.bean + "'").collect(joining(", ")), SET_URI);
+  }
+
+  /** A prefix or floor that was silently ignored would break exclusion during a migration. */
+  private static void refuseAllBut(Set<Property> used, Environment environment, String where) {
+    for (Property property : EnumSet.complementOf(EnumSet.of(Property.URI, Property.MAX_WAIT))) {
+      if (!used.contains(property) && property.text(environment).isPresent()) {
+        throw new IllegalArgumentException("The property " + property + " has no effect " + where);
+      }
+    }
+  }
+
+  private enum Store {
+    REDIS(
+        "org.springframework.data.redis.connection.RedisConnectionFactory",
+        "io.dmutex.redis.RedisMutexBuilder",
+        "mutex-redis"),
+    ZOOKEEPER(
+        "org.apache.curator.framework.CuratorFramework",
+        "io.dmutex.zookeeper.ZooKeeperMutexBuilder",
+        "mutex-zookeeper");
+
+    final String beanType;
+    final String builder;
+    final String module;
+
+    Store(String beanType, String builder, String module) {
+      this.beanType = beanType;
+      this.builder = builder;
+      this.module = module;
+    }
+
+    Set<Property> properties() {
+      Set<Property> used = EnumSet.of(Property.LEASE, Property.TIMEOUT, Property.TOKEN_FLOOR);
+      used.addAll(
+          this == REDIS
+              ? Set.of(Property.REDIS_PREFIX, Property.REDIS_WAKE_SPRING)
+              : Set.of(Property.ZOOKEEPER_ROOT));
+      return used;
+    }
+  }
+
+  private record Choice(Store store, String bean) {}
+}

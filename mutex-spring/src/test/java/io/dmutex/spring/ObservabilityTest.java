@@ -1,0 +1,88 @@
+package io.dmutex.spring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.LIST;
+import static org.assertj.core.api.InstanceOfAssertFactories.MAP;
+
+import io.dmutex.Hold;
+import io.dmutex.MutexClient;
+import io.dmutex.spring.internal.actuator.LocksEndpoint;
+import io.dmutex.spring.metrics.MutexMetrics;
+import io.dmutex.testkit.server.RedisServer;
+import org.junit.jupiter.api.Test;
+import org.springframework.boot.actuate.health.HealthIndicator;
+import org.springframework.boot.actuate.health.Status;
+import org.springframework.boot.test.context.FilteredClassLoader;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+
+class ObservabilityTest {
+  final ApplicationContextRunner runner =
+      Application.runner()
+          .withClassLoader(new FilteredClassLoader("org.springframework.boot.health"))
+          .withPropertyValues("dmutex.uri=memory://observed");
+
+  @Test
+  void healthFollowsTheBackend() {
+    try (RedisServer redis = RedisServer.startLocal()) {
+      runner
+          .withPropertyValues("dmutex.uri=" + redis.uri() + "?timeout=1s")
+          .run(
+              context -> {
+                HealthIndicator indicator = context.getBean(HealthIndicator.class);
+                Application.eventually(() -> indicator.health().getStatus().equals(Status.UP));
+                assertThat(indicator.health().getDetails()).containsKey("version");
+                redis.kill();
+                assertThat(indicator.health().getStatus()).isEqualTo(Status.DOWN);
+              });
+    }
+  }
+
+  @Test
+  void theEndpointShowsHoldersAndWaiters() {
+    runner
+        .withPropertyValues("management.endpoints.web.exposure.include=dmutex")
+        .run(
+            context -> {
+              MutexClient client = context.getBean(MutexClient.class);
+              LocksEndpoint endpoint = context.getBean(LocksEndpoint.class);
+              try (Hold a = client.mutex("a").acquire();
+                  Hold b = client.mutex("b").acquire()) {
+                var waiter = client.mutex("a").acquireAsync(ClientChoiceTest.PATIENCE);
+                assertThat(endpoint.locks().get("locks")).asInstanceOf(LIST).hasSize(2);
+                assertThat(endpoint.locksStartingWith("a").get("locks"))
+                    .asInstanceOf(LIST)
+                    .singleElement(MAP)
+                    .containsEntry("waiters", 1)
+                    .containsEntry("token", a.fencingToken())
+                    .containsEntry("pid", ProcessHandle.current().pid());
+                waiter.cancel(false);
+              }
+            });
+  }
+
+  @Test
+  void eachAppearsOnlyWithItsLibraryAndWhenWanted() {
+    runner
+        .withPropertyValues("management.health.dmutex.enabled=false")
+        .run(
+            context ->
+                assertThat(context)
+                    .hasSingleBean(MutexMetrics.class)
+                    .doesNotHaveBean(HealthIndicator.class)
+                    .doesNotHaveBean(LocksEndpoint.class));
+    runner
+        .withClassLoader(
+            new FilteredClassLoader(
+                "io.micrometer",
+                "org.springframework.boot.actuate",
+                "org.springframework.boot.health"))
+        .withPropertyValues("management.endpoints.web.exposure.include=*")
+        .run(
+            context ->
+                assertThat(context)
+                    .hasNotFailed()
+                    .doesNotHaveBean("dmutexMetrics")
+                    .doesNotHaveBean("dmutexHealthIndicator")
+                    .doesNotHaveBean("dmutexEndpoint"));
+  }
+}
