@@ -24,16 +24,33 @@ final class Cliques {
    * Incumbents come first, so that a newcomer with a broken link cannot push one out.
    */
   @Nullable BitSet find(BitSet candidates, BitSet incumbents) {
-    BitSet clique = within(incumbents);
+    BitSet clique = within(wellConnected(incumbents));
     if (clique == null) {
       steps = 0;
-      clique = within(candidates);
+      clique = within(wellConnected(candidates));
     }
     if (clique != null) {
       extend(clique, incumbents);
       extend(clique, candidates);
     }
     return clique;
+  }
+
+  /** Drops those that reach too few, as most do in a starting group, and spares the search. */
+  private BitSet wellConnected(BitSet members) {
+    BitSet rest = (BitSet) members.clone();
+    int before;
+    do {
+      before = rest.cardinality();
+      for (int a = rest.nextSetBit(0); a >= 0; a = rest.nextSetBit(a + 1)) {
+        BitSet reached = without(rest, a);
+        reached.and(contactsOf.apply(a));
+        if (reached.cardinality() + 1 < needed) {
+          rest.clear(a);
+        }
+      }
+    } while (rest.cardinality() < before);
+    return rest;
   }
 
   // One end of each broken link must go. Fewer than half may, which bounds the depth.
