@@ -10,6 +10,7 @@ import io.dmutex.comparison.plan.Plan;
 import io.dmutex.comparison.plan.Progress;
 import io.dmutex.comparison.plan.Workload;
 import io.dmutex.comparison.report.Goals;
+import io.dmutex.comparison.report.Report;
 import io.dmutex.comparison.results.Results;
 import io.dmutex.comparison.results.ResultsFile;
 import io.dmutex.comparison.site.Servers;
@@ -33,6 +34,7 @@ import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -122,6 +124,15 @@ public final class Compare implements Callable<Integer> {
   @Nullable String zooKeeper;
 
   @Option(
+      names = "--redraw",
+      paramLabel = "FILE",
+      description = "Measure nothing, and draw the report of a saved results.json.")
+  @Nullable Path redraw;
+
+  @Option(names = "--charts", paramLabel = "DIR", description = "Also write each chart as SVG.")
+  @Nullable Path charts;
+
+  @Option(
       names = {"-h", "--help"},
       usageHelp = true,
       description = "Show this help.")
@@ -131,6 +142,7 @@ public final class Compare implements Callable<Integer> {
 
   /** Runs the comparison, and exits with its verdict. */
   public static void main(String[] args) {
+    LoggerFactory.getILoggerFactory(); // Started by many threads at once, SLF4J would complain.
     System.exit(commandLine().execute(args));
   }
 
@@ -147,9 +159,15 @@ public final class Compare implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     PrintWriter console = requireNonNull(spec).commandLine().getOut();
-    Results results = measure(new Progress(console));
+    Results results = redraw == null ? measure(new Progress(console)) : ResultsFile.read(redraw);
+    Report report = new Report(results);
+    report.write(folder(out).resolve(Report.NAME));
+    if (charts != null) {
+      report.writeCharts(folder(charts));
+    }
     Goals.of(results).forEach(goal -> console.println(goal.describe()));
     results.problems().forEach(problem -> console.println("PROBLEM " + problem));
+    console.println("The report: " + out.resolve(Report.NAME));
     console.flush();
     return results.problems().isEmpty() ? 0 : PROBLEMS;
   }

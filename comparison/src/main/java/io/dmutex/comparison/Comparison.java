@@ -1,11 +1,15 @@
 package io.dmutex.comparison;
 
 import io.dmutex.MutexClient;
+import io.dmutex.comparison.code.CodeMeasure;
+import io.dmutex.comparison.failures.FailuresMeasure;
+import io.dmutex.comparison.messages.MessagesMeasure;
 import io.dmutex.comparison.plan.Measure;
 import io.dmutex.comparison.plan.Plan;
 import io.dmutex.comparison.plan.Progress;
 import io.dmutex.comparison.results.Results;
 import io.dmutex.comparison.results.ResultsFile;
+import io.dmutex.comparison.scale.ScaleMeasure;
 import io.dmutex.comparison.site.Servers;
 import io.dmutex.comparison.speed.SpeedMeasure;
 import io.dmutex.comparison.subject.Family;
@@ -46,7 +50,13 @@ final class Comparison {
       throws IOException, InterruptedException {
     switch (measure) {
       case SPEED -> SpeedMeasure.run(plan, servers, progress, results);
-      default -> {}
+      case MESSAGES -> MessagesMeasure.run(plan, servers, progress, results);
+      case FAILURES -> FailuresMeasure.run(plan, progress, results);
+      case SCALE -> ScaleMeasure.run(plan, progress, results);
+      case CODE ->
+          results
+              .code()
+              .addAll(CodeMeasure.run(Path.of(System.getProperty("dmutex.checkout", ""))));
     }
     return results;
   }

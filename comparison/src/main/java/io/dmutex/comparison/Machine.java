@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Describes where a run is made. */
@@ -67,7 +68,7 @@ final class Machine {
     String classPath = System.getProperty("java.class.path");
     LIBRARIES.forEach(
         (jar, name) ->
-            java.util.regex.Pattern.compile("[/\\\\]" + jar + "-(\\d[\\d.]*\\d)[\\w.]*\\.jar")
+            Pattern.compile("[/\\\\]" + jar + "-(\\d[\\d.]*\\d)[\\w.]*\\.jar")
                 .matcher(classPath)
                 .results()
                 .forEach(found -> versions.put(name, found.group(1))));

@@ -30,7 +30,7 @@ public record Effort(
           Duration.ofMillis(400),
           Timing.DEFAULT.lease(),
           List.of(2, 4, 8, 16, 32),
-          List.of(32, 128, 256),
+          List.of(32, 100, 200),
           List.of(10, 100));
 
   /** Every measure, in under ten minutes on two cores. */
@@ -41,7 +41,7 @@ public record Effort(
           Duration.ofMillis(200),
           Timing.DEFAULT.lease(),
           List.of(2, 8, 32),
-          List.of(128),
+          List.of(100),
           List.of(10));
 
   /** Returns a copy with other times for the speed runs. */

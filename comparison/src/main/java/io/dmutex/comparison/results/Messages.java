@@ -4,21 +4,26 @@ import io.dmutex.comparison.subject.Subject;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The traffic of one entry: an acquire and its release.
+ * The traffic of one subject at one size.
  *
  * @param members the size of the group, or the number of a server's clients
- * @param loaded whether all of them wanted the lock all the time, or just one now and then
- * @param messages between members, every message; to a server, the clients' writes
- * @param bytes in both directions, without TCP's own
- * @param upkeepPerSecond a group's heartbeats and receipts, which are not among the messages
- * @param waitRoundTrips in a simulation, the time to a free lock or, if loaded, of a hand-over
+ * @param idle when one of them, not a leader, wants a lock that nobody else does
+ * @param loaded when all of them want it all the time
+ * @param upkeepPerSecond what a whole group sends while nobody wants a lock; absent for a server
  */
 public record Messages(
     Subject subject,
     int members,
-    boolean loaded,
     boolean simulated,
-    double messages,
-    double bytes,
-    @Nullable Double upkeepPerSecond,
-    @Nullable Double waitRoundTrips) {}
+    Entry idle,
+    Entry loaded,
+    @Nullable Double upkeepPerSecond) {
+  /**
+   * The cost of one acquire and its release.
+   *
+   * @param messages between members, the algorithm's messages; to a server, the clients' writes
+   * @param bytes in both directions, without TCP's own
+   * @param roundTrips in a simulation, the time to a free lock or, if loaded, of a hand-over
+   */
+  public record Entry(double messages, double bytes, @Nullable Double roundTrips) {}
+}

@@ -1,6 +1,7 @@
 package io.dmutex.comparison.results;
 
 import io.dmutex.comparison.subject.Subject;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,9 +28,25 @@ public record Scale(
     @Nullable Refusal refusal) {
   /** What there are many of. */
   public enum Strain {
-    HOLDS,
-    WAITERS,
-    NAMES
+    HOLDS("lost"),
+    WAITERS("out of order"),
+    NAMES("left on the server");
+
+    private final String fault;
+
+    Strain(String fault) {
+      this.fault = fault;
+    }
+
+    /** Says what has become of those that count as faults. */
+    public String fault() {
+      return fault;
+    }
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
   }
 
   /** The first attempt that was refused: its number, how soon, and with what words. */

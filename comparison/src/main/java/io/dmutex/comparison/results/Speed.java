@@ -26,6 +26,13 @@ public record Speed(
     long overlaps,
     double cpuMicrosPerGrant,
     double proxyCores) {
+  /** Refuses a speed without rounds. */
+  public Speed {
+    if (grantsPerSecond.isEmpty()) {
+      throw new IllegalArgumentException("a speed has no rounds");
+    }
+  }
+
   /** The times from asking to being granted, in all rounds together. */
   public record Waits(double p50, double p99, double longest) {}
 

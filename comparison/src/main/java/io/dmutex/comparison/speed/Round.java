@@ -53,14 +53,14 @@ public record Round(Workload workload, Duration time) implements Task<Tally> {
   private List<Runner> runners(List<Locks> clients) {
     Locks first = clients.get(0);
     String name = Names.unique();
-    Section shared = new Section();
+    CriticalSection shared = new CriticalSection();
     AtomicLong number = new AtomicLong();
     Supplier<Locks.Named> fresh = () -> first.named(name + "-" + number.incrementAndGet());
     return switch (workload) {
       case SOLO -> List.of(on(first.named(name), shared, Duration.ZERO));
       case FRESH -> List.of(new Runner(fresh, shared, Duration.ZERO));
       case SPREAD ->
-          Stream.generate(() -> on(fresh.get(), new Section(), Duration.ZERO))
+          Stream.generate(() -> on(fresh.get(), new CriticalSection(), Duration.ZERO))
               .limit(Workload.THREADS)
               .toList();
       case CONTENDED ->
@@ -68,7 +68,7 @@ public record Round(Workload workload, Duration time) implements Task<Tally> {
     };
   }
 
-  private static Runner on(Locks.Named lock, Section section, Duration hold) {
+  private static Runner on(Locks.Named lock, CriticalSection section, Duration hold) {
     return new Runner(() -> lock, section, hold);
   }
 }

@@ -18,10 +18,10 @@ final class Runner {
   long mostOvertaken;
 
   private final Supplier<Locks.Named> next;
-  private final Section section;
+  private final CriticalSection section;
   private final long holdNanos;
 
-  Runner(Supplier<Locks.Named> next, Section section, Duration hold) {
+  Runner(Supplier<Locks.Named> next, CriticalSection section, Duration hold) {
     this.next = next;
     this.section = section;
     this.holdNanos = hold.toNanos();

@@ -8,7 +8,7 @@ import java.util.function.Function;
 /** Several clients of one subject. */
 public final class Clients implements AutoCloseable {
   /** Longer than a cold start, which takes a lease. */
-  private static final Duration PATIENCE = Duration.ofSeconds(45);
+  public static final Duration PATIENCE = Duration.ofSeconds(90);
 
   private final List<Locks> all = new ArrayList<>();
 

@@ -1,5 +1,6 @@
 package io.dmutex.comparison.worker;
 
+import com.sun.management.OperatingSystemMXBean;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 
@@ -9,8 +10,7 @@ public final class ThisJvm {
 
   /** Returns the processor time of all its threads. */
   public static long cpuNanos() {
-    return ManagementFactory.getPlatformMXBean(com.sun.management.OperatingSystemMXBean.class)
-        .getProcessCpuTime();
+    return ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getProcessCpuTime();
   }
 
   /** Returns the time that its compilers have taken. */

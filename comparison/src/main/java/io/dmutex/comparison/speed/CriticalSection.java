@@ -5,7 +5,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** The critical section of one name: it notices overlaps, and times hand-overs. */
-final class Section {
+final class CriticalSection {
   private final AtomicInteger inside = new AtomicInteger();
   private final AtomicLong entries = new AtomicLong();
   private volatile @Nullable Runner lastOut;

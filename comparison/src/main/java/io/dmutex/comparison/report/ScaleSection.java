@@ -1,0 +1,92 @@
+package io.dmutex.comparison.report;
+
+import static io.dmutex.comparison.report.Table.count;
+import static io.dmutex.comparison.report.Table.number;
+
+import io.dmutex.comparison.results.Results;
+import io.dmutex.comparison.results.Scale;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A table for each kind of strain. */
+final class ScaleSection {
+  private static final int MOST_BYTES_A_HOLD = 2 << 10;
+  private static final int MOST_BYTES_LEFT = 5 << 20;
+
+  /** A client's pools may start a few threads, however many waiters there are. */
+  private static final int MOST_THREADS = 16;
+
+  private ScaleSection() {}
+
+  static Section of(Results results) {
+    List<String> paragraphs = new ArrayList<>();
+    paragraphs.add(
+        "One client, with its own servers. If cost grows no faster than the work, the processor"
+            + " time for each does not rise with the size. Times for holds are those of taking"
+            + " and freeing them, which the three backends do together.");
+    for (Scale run : results.scale()) {
+      Scale.Refusal refusal = run.refusal();
+      if (refusal != null) {
+        paragraphs.add(
+            "%s refused lock number %s in %s ms, and its holds were then kept as below: %s"
+                .formatted(
+                    run.subject().title(),
+                    count(refusal.attempt()),
+                    number(refusal.millis()),
+                    refusal.message()));
+      }
+    }
+    return new Section(
+        "Scale",
+        paragraphs,
+        List.of(),
+        Stream.of(Scale.Strain.values()).map(strain -> table(results, strain)).toList());
+  }
+
+  private static Table table(Results results, Scale.Strain strain) {
+    Table table =
+        Table.of(
+            caption(strain),
+            "Backend",
+            "Size",
+            "Seconds",
+            "CPU µs each",
+            strain == Scale.Strain.NAMES ? "Heap growth, KiB" : "Heap bytes each",
+            "New threads",
+            "Were " + strain.fault(),
+            "Verdict");
+    results.scale().stream()
+        .filter(run -> run.strain() == strain)
+        .sorted(Comparator.comparing(Scale::subject))
+        .forEach(
+            run ->
+                table.add(
+                    run.subject().title(),
+                    count(run.size()),
+                    number(run.seconds()),
+                    number(run.cpuMicrosEach()),
+                    count(run.heapBytes() / (strain == Scale.Strain.NAMES ? 1024 : run.size())),
+                    run.threads(),
+                    count(run.faults()),
+                    run.faults() == 0 && isSmall(run) ? "met" : "MISSED"));
+    return table;
+  }
+
+  private static String caption(Scale.Strain strain) {
+    return switch (strain) {
+      case HOLDS -> "Locks held for three leases. Goal: none lost, under 2 KiB each";
+      case WAITERS -> "Waiters on one name. Goal: all served in order, with no thread each";
+      case NAMES -> "Different names, each used once. Goal: under 5 MiB of growth, an empty server";
+    };
+  }
+
+  private static boolean isSmall(Scale run) {
+    return switch (run.strain()) {
+      case HOLDS -> run.heapBytes() < (long) MOST_BYTES_A_HOLD * run.size();
+      case WAITERS -> run.threads() <= MOST_THREADS;
+      case NAMES -> run.heapBytes() < MOST_BYTES_LEFT;
+    };
+  }
+}

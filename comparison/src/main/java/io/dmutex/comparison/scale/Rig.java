@@ -1,0 +1,137 @@
+package io.dmutex.comparison.scale;
+
+import io.dmutex.comparison.plan.Plan;
+import io.dmutex.comparison.results.Scale;
+import io.dmutex.comparison.site.Servers;
+import io.dmutex.comparison.site.Site;
+import io.dmutex.comparison.subject.Clients;
+import io.dmutex.comparison.subject.Family;
+import io.dmutex.comparison.subject.Subject;
+import io.dmutex.comparison.worker.Task;
+import io.dmutex.comparison.worker.ThisJvm;
+import io.dmutex.comparison.worker.Worker;
+import io.dmutex.testkit.server.RedisServer;
+import io.dmutex.testkit.server.TestServer;
+import io.dmutex.testkit.server.ZooKeeperServer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One backend for the scale runs: its own servers, and a client in a JVM that is weighed. */
+final class Rig implements AutoCloseable {
+  private static final int MEMBERS = 3;
+  private static final long POLL_MILLIS = 250;
+
+  /** Returns the bytes on the heap of the worker's JVM. */
+  record Weigh() implements Task<Long> {
+    @Override
+    public Long run(Clients clients) {
+      return ThisJvm.liveHeap();
+    }
+
+    @Override
+    public Class<Long> answerType() {
+      return Long.class;
+    }
+  }
+
+  private final Subject subject;
+  private final Duration lease;
+  private final Servers servers = new Servers(Map.of());
+  private final Worker client;
+
+  /** A group's other members, the coordinator among them. */
+  private final @Nullable Worker peers;
+
+  Rig(Subject subject, Plan plan) {
+    this.subject = subject;
+    lease = plan.effort().lease();
+    client = new Worker(subject, plan.jvmOptions());
+    peers = subject.family() == Family.PEERS ? new Worker(subject, plan.jvmOptions()) : null;
+  }
+
+  Subject subject() {
+    return subject;
+  }
+
+  /** Connects, and uses some names so that classes, pools and buffers are there from the start. */
+  Rig start(int warmUpNames) throws InterruptedException {
+    List<String> uris = Site.direct(subject, servers, MEMBERS, lease).uris();
+    if (peers != null) {
+      peers.connect(uris.subList(0, MEMBERS - 1));
+    }
+    client.connect(uris.subList(MEMBERS - 1, MEMBERS));
+    if (client.awaitReady()) {
+      throw new IllegalStateException("the member that was to be measured leads");
+    }
+    client.run(new ManyNames(subject, warmUpNames));
+    return this;
+  }
+
+  Scale run(ScaleTask strain) throws InterruptedException {
+    return client.run(strain);
+  }
+
+  /** For a group, reports whichever heap grew more: the client's or the coordinator's. */
+  Scale useNames(int size) throws InterruptedException {
+    long peersBefore = peers == null ? 0 : peers.run(new Weigh());
+    Scale own = client.run(new ManyNames(subject, size));
+    long heap =
+        peers == null
+            ? own.heapBytes()
+            : Math.max(own.heapBytes(), peers.run(new Weigh()) - peersBefore);
+    return new Scale(
+        subject,
+        own.strain(),
+        size,
+        own.seconds(),
+        own.cpuMicrosEach(),
+        heap,
+        own.threads(),
+        own.faults() + awaitEmptyServer(),
+        null);
+  }
+
+  @Override
+  public String toString() {
+    return subject + " at scale";
+  }
+
+  @Override
+  public void close() {
+    client.close();
+    if (peers != null) {
+      peers.close();
+    }
+    servers.close();
+  }
+
+  /** ZooKeeper removes empty parents in sweeps, so this waits for as long as they dwindle. */
+  private long awaitEmptyServer() throws InterruptedException {
+    long left = leftOnServer();
+    long deadline = System.nanoTime() + lease.toNanos();
+    while (left > 0 && deadline - System.nanoTime() > 0) {
+      Thread.sleep(POLL_MILLIS);
+      long earlier = left;
+      left = leftOnServer();
+      if (left < earlier) {
+        deadline = System.nanoTime() + lease.toNanos();
+      }
+    }
+    return left;
+  }
+
+  private long leftOnServer() {
+    return servers.processes(subject.family()).stream().mapToLong(Rig::entries).sum();
+  }
+
+  private static long entries(TestServer server) {
+    if (server instanceof RedisServer redis) {
+      long counters = redis.command("KEYS", "*token").size();
+      return Long.parseLong(redis.command("DBSIZE").get(0)) - counters;
+    }
+    return ((ZooKeeperServer) server)
+        .nodes().stream().filter(path -> path.startsWith("/dmutex/")).count();
+  }
+}

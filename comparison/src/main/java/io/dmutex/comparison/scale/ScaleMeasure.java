@@ -1,0 +1,82 @@
+package io.dmutex.comparison.scale;
+
+import io.dmutex.comparison.plan.Crowd;
+import io.dmutex.comparison.plan.Plan;
+import io.dmutex.comparison.plan.Progress;
+import io.dmutex.comparison.results.Results;
+import io.dmutex.comparison.results.Scale;
+import io.dmutex.comparison.subject.Subject;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+
+/** Strains one client of Redis, ZooKeeper and a central group, at each size of the plan. */
+public final class ScaleMeasure {
+  private static final List<Subject> SUBJECTS =
+      List.of(Subject.CENTRAL, Subject.ZOOKEEPER, Subject.REDIS);
+  private static final int HOLDS = 100_000;
+  private static final int ZOOKEEPER_HOLDS = 10_000;
+  private static final int WAITERS = 10_000;
+  private static final int NAMES = 1_000_000;
+  private static final int WARM_UP_NAMES = 20_000;
+  private static final int FULL = 100;
+
+  private final Progress progress;
+  private final Results results;
+
+  private ScaleMeasure(Progress progress, Results results) {
+    this.progress = progress;
+    this.results = results;
+  }
+
+  /** Adds the scale runs to the results. It starts its own servers. */
+  public static void run(Plan plan, Progress progress, Results results)
+      throws InterruptedException {
+    ScaleMeasure measure = new ScaleMeasure(progress, results);
+    List<Rig> rigs =
+        SUBJECTS.stream().filter(plan.subjects()::contains).map(one -> new Rig(one, plan)).toList();
+    try {
+      List<Rig> ready = Crowd.each(rigs, "starting", progress, rig -> rig.start(WARM_UP_NAMES));
+      for (int percent : plan.effort().scalePercents()) {
+        measure.strain(ready, percent, plan.effort().lease());
+      }
+    } finally {
+      rigs.forEach(Rig::close);
+    }
+  }
+
+  private void strain(List<Rig> rigs, int percent, Duration lease) throws InterruptedException {
+    // Holding is mostly waiting, so the backends do that together.
+    Crowd.each(rigs, "holds", progress, rig -> rig.run(holds(rig.subject(), percent, lease)))
+        .forEach(this::add);
+    for (Rig rig : rigs) {
+      ScaleTask waiters = new ManyWaiters(rig.subject(), WAITERS / FULL * percent);
+      progress.attempt(rig + ", waiters", () -> rig.run(waiters)).ifPresent(this::add);
+      int names = NAMES / FULL * percent;
+      progress.attempt(rig + ", names", () -> rig.useNames(names)).ifPresent(this::add);
+    }
+  }
+
+  private static ScaleTask holds(Subject subject, int percent, Duration lease) {
+    boolean limited = subject == Subject.ZOOKEEPER;
+    int size = (limited ? ZOOKEEPER_HOLDS : HOLDS) / FULL * percent;
+    return new ManyHolds(subject, size, lease, limited && percent == FULL);
+  }
+
+  private void add(Scale run) {
+    results.scale().add(run);
+    String what = String.format(Locale.ROOT, "%s, %,d %s", run.subject(), run.size(), run.strain());
+    progress.say(
+        String.format(
+            Locale.ROOT,
+            "%s: %.1f s, CPU %.0f us each, heap %+,d KiB, threads %+d",
+            what,
+            run.seconds(),
+            run.cpuMicrosEach(),
+            run.heapBytes() / 1024,
+            run.threads()));
+    if (run.faults() > 0) {
+      progress.problem(what + ": " + run.faults() + " were " + run.strain().fault());
+    }
+  }
+}

@@ -1,0 +1,53 @@
+package io.dmutex.comparison.subject;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.dmutex.comparison.plan.Workload;
+import io.dmutex.comparison.site.Servers;
+import io.dmutex.comparison.site.Site;
+import io.dmutex.comparison.speed.Round;
+import io.dmutex.comparison.speed.Tally;
+import io.dmutex.testkit.server.RedisServer;
+import io.dmutex.testkit.server.ZooKeeperServer;
+import java.time.Duration;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class SubjectTest {
+  private static final Duration LEASE = Duration.ofSeconds(30);
+  private static RedisServer redis;
+  private static ZooKeeperServer zooKeeper;
+
+  @BeforeAll
+  static void start() {
+    redis = RedisServer.builder().local().user("reader", "p@ss/word", "~* &* +@all").start();
+    zooKeeper = ZooKeeperServer.startLocal();
+  }
+
+  @AfterAll
+  static void stop() {
+    redis.close();
+    zooKeeper.close();
+  }
+
+  @ParameterizedTest
+  @EnumSource(
+      mode = EnumSource.Mode.EXCLUDE,
+      names = {"CENTRAL", "RICART_AGRAWALA", "TOKEN_RING", "REDLOCK"})
+  void excludesOnTheReadersOwnServerThroughAProxy(Subject subject) throws Exception {
+    Map<Family, String> own =
+        Map.of(Family.REDIS, redis.uri() + "/3", Family.ZOOKEEPER, zooKeeper.uri() + "/own");
+    try (Servers servers = new Servers(own);
+        Site site = Site.proxied(subject, servers, 2, LEASE);
+        Clients clients = Clients.connect(subject, site.uris())) {
+      clients.awaitReady();
+      Tally tally = new Round(Workload.CONTENDED, Duration.ofMillis(100)).run(clients);
+
+      assertThat(tally.overlaps()).isZero();
+      assertThat(site.proxies().get(0).traffic().requests()).isGreaterThan(tally.grants());
+    }
+  }
+}
