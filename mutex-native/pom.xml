@@ -15,6 +15,7 @@
 
   <properties>
     <module.name>io.dmutex.peer</module.name>
+    <older-netty.version>4.1.137.Final</older-netty.version>
     <!-- Hundreds of members share the test JVM, and must not wait for its compilers or collector. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmn256m -Xmx1g</argLine>
   </properties>
@@ -40,4 +41,62 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- A test runs a member on these, in a group with members on Netty 4.2. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>older-netty</id>
+            <phase>process-test-classes</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/older-netty</outputDirectory>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>io.netty</groupId>
+                  <artifactId>netty-buffer</artifactId>
+                  <version>${older-netty.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.netty</groupId>
+                  <artifactId>netty-codec</artifactId>
+                  <version>${older-netty.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.netty</groupId>
+                  <artifactId>netty-common</artifactId>
+                  <version>${older-netty.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.netty</groupId>
+                  <artifactId>netty-handler</artifactId>
+                  <version>${older-netty.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.netty</groupId>
+                  <artifactId>netty-resolver</artifactId>
+                  <version>${older-netty.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.netty</groupId>
+                  <artifactId>netty-transport</artifactId>
+                  <version>${older-netty.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.netty</groupId>
+                  <artifactId>netty-transport-native-unix-common</artifactId>
+                  <version>${older-netty.version}</version>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -1,9 +1,11 @@
 package io.dmutex.peer;
 
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.dmutex.MutexClient;
+import io.dmutex.MutexUnavailableException;
 import io.dmutex.peer.internal.PeerBackend;
 import io.dmutex.peer.internal.algorithm.Scheme;
 import io.dmutex.peer.internal.net.Router;
@@ -12,6 +14,7 @@ import io.dmutex.spi.Address;
 import io.dmutex.spi.Backends;
 import io.dmutex.spi.MutexUri;
 import io.dmutex.testkit.proxy.Ports;
+import io.dmutex.testkit.tls.Certificates;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,6 +64,28 @@ public final class Group implements AutoCloseable {
         .findFirst()
         .orElseThrow()
         .detail();
+  }
+
+  /** Asserts that a wait fails with that cause, rather than run out. */
+  public static void assertRefused(MutexClient client, String cause) {
+    try (client) {
+      assertThat(client.mutex("lock").acquireAsync(Duration.ofDays(1)))
+          .failsWithin(PATIENCE)
+          .withThrowableThat()
+          .havingCause()
+          .isInstanceOf(MutexUnavailableException.class)
+          .withMessageContaining(cause)
+          .withMessageNotContaining("hunter");
+    }
+  }
+
+  /** Returns a member's options for TLS. */
+  public static String tls(Certificates certificates) {
+    return "%s&cert-file=%s&key-file=%s"
+        .formatted(
+            certificates.trustOptions(),
+            certificates.serverCertFile(),
+            certificates.serverKeyFile());
   }
 
   public static void awaitView(MutexClient client, int size) {

@@ -3,7 +3,9 @@ package io.dmutex.peer.contract;
 import io.dmutex.peer.internal.algorithm.Scheme;
 import io.dmutex.testkit.contract.Harness;
 import io.dmutex.testkit.contract.MutexContract;
+import org.junit.jupiter.api.parallel.Isolated;
 
+@Isolated
 class RicartAgrawalaGuestContractTest extends MutexContract {
   @Override
   protected Harness startHarness() {

@@ -53,14 +53,7 @@ final class Listener {
     if (local.isUnresolved()) {
       throw cannotListen(address, "the host name does not resolve; listen= binds another address");
     }
-    if (!local.getAddress().isLoopbackAddress()
-        && !settings.authenticates()
-        && !settings.insecure) {
-      throw new IllegalArgumentException(
-          "Anyone who reaches "
-              + address
-              + " could take and break locks: give secret, secret-file or mutual TLS, or say insecure=true");
-    }
+    settings.checkMayListenOn(local.getAddress());
     ChannelFuture bound =
         new ServerBootstrap()
             .group(loop)
@@ -80,7 +73,7 @@ final class Listener {
     return bound.channel();
   }
 
-  private void accept(Channel channel) {
+  void accept(Channel channel) {
     strangers.add(channel);
     if (strangers.size() > MOST_STRANGERS) {
       Channel oldest = strangers.iterator().next();

@@ -7,6 +7,7 @@ import io.dmutex.peer.internal.algorithm.Scheme;
 import io.dmutex.peer.internal.wire.Wire;
 import io.dmutex.spi.Address;
 import io.dmutex.spi.MutexUri;
+import java.net.InetAddress;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +20,7 @@ public final class PeerSettings {
   final @Nullable Address listen;
   final Secret secret;
   final Tls tls;
-  final boolean insecure;
+  private final boolean insecure;
 
   /**
    * Reads a URI and the files that it names.
@@ -81,9 +82,15 @@ public final class PeerSettings {
     return slot != GUEST;
   }
 
-  /** Tells whether only those with the secret or a certificate get in. */
-  public boolean authenticates() {
-    return secret.isSet() || tls.isMutual();
+  /** Throws IllegalArgumentException if strangers on other machines could then get in. */
+  void checkMayListenOn(InetAddress local) {
+    if (!local.isLoopbackAddress() && !secret.isSet() && !tls.isMutual() && !insecure) {
+      throw new IllegalArgumentException(
+          "Anyone who reaches "
+              + listen
+              + " could take and break locks:"
+              + " give secret, secret-file or mutual TLS, or say insecure=true");
+    }
   }
 
   private static List<Address> readMembers(MutexUri uri) {

@@ -36,14 +36,14 @@ final class Tls {
   static Tls fromUri(MutexUri uri, boolean member, boolean hasSecret) {
     File authority = file(uri, "ca-file");
     File certificate = file(uri, "cert-file");
-    File key = file(uri, "key-file");
+    File key = uri.option("key-file").isPresent() ? file(uri, "key-file") : certificate;
     boolean implied =
         authority != null || certificate != null || key != null || uri.flag("mutual-tls", false);
     if (!uri.flag("tls", implied)) {
       require(!implied, "tls=false contradicts ca-file, cert-file, key-file and mutual-tls");
       return NONE;
     }
-    require((certificate == null) == (key == null), "cert-file and key-file go together");
+    require(key == null || certificate != null, "key-file needs cert-file");
     require(!member || certificate != null, "A member needs cert-file and key-file for TLS");
     // A server's certificate keeps nobody out, so without a secret the client's must.
     boolean mutual = member && uri.flag("mutual-tls", !hasSecret);
@@ -69,10 +69,6 @@ final class Tls {
           "Cannot set up TLS (files must be PEM, the key unencrypted PKCS#8): " + e.getMessage(),
           e);
     }
-  }
-
-  boolean isOn() {
-    return dialling != null;
   }
 
   boolean isMutual() {

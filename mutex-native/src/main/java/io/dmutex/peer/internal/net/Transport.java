@@ -51,6 +51,7 @@ public final class Transport implements Environment, Trouble.Diagnosis {
   private final Map<Integer, List<Address>> lists = new HashMap<>();
 
   private final Node node;
+  private volatile @Nullable Channel listening;
   private int lastGuest;
   private int guests;
   private boolean reading;
@@ -106,10 +107,11 @@ public final class Transport implements Environment, Trouble.Diagnosis {
             .orElse(List.of());
   }
 
-  /** Binds a member's port, or throws. The loop closes it when it ends. */
+  /** Binds a member's port, or throws. */
   public void listen() {
     if (settings.listen != null) {
-      new Listener(settings, credentials, () -> guests, this::accepted).bind(settings.listen, loop);
+      Listener listener = new Listener(settings, credentials, () -> guests, this::accepted);
+      listening = listener.bind(settings.listen, loop);
     }
   }
 
@@ -126,6 +128,9 @@ public final class Transport implements Environment, Trouble.Diagnosis {
   /** Sends what is left and nothing more. The future completes when every peer has hung up. */
   public CompletableFuture<Void> finish() {
     finished = true;
+    if (listening != null) {
+      listening.close(); // A loop that is ending would log each connection that it accepts.
+    }
     List<CompletableFuture<Void>> closed = new ArrayList<>();
     for (Connection connection : List.copyOf(connections.values())) {
       CompletableFuture<Void> one = new CompletableFuture<>();

@@ -23,6 +23,7 @@ public final class Member implements Node {
   private final Lease lease;
   private final Environment environment;
   private final Trouble.Diagnosis diagnosis;
+  private final String noMajority;
   private final Membership membership;
   private final Claims claims;
   private final Surveys surveys = new Surveys();
@@ -46,6 +47,8 @@ public final class Member implements Node {
     this.lease = lease;
     this.environment = environment;
     this.diagnosis = diagnosis;
+    noMajority =
+        "fewer than " + roster.majority() + " of its " + roster.size() + " members are in contact";
     membership = new Membership(roster, lease, environment, new Events());
     claims = new Claims(environment);
     reception = new Reception(new Services(), lease, environment);
@@ -166,8 +169,7 @@ public final class Member implements Node {
     return diagnosis.explain(
         membership.hasAmpleStanding()
             ? "the group is regrouping, which takes up to a lease after a start or a failure"
-            : "fewer than %d of its %d members are in contact"
-                .formatted(roster.majority(), roster.size()));
+            : noMajority);
   }
 
   private void reportTrouble() {

@@ -68,6 +68,12 @@ public final class Network {
     paths[from][to].clearAt = Math.max(paths[from][to].clearAt, clock.now() + nanos);
   }
 
+  /** Replaces a connection, so that what is sent from now on may pass what is under way. */
+  public void overtake(int from, int to) {
+    paths[from][to].clearAt = 0;
+    announce(from, to);
+  }
+
   /** Replaces a connection. What is under way is lost, or arrives among the new one's messages. */
   public void reset(int a, int b) {
     for (Path path : new Path[] {paths[a][b], paths[b][a]}) {

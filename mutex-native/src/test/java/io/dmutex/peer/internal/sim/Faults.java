@@ -1,5 +1,6 @@
 package io.dmutex.peer.internal.sim;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -10,6 +11,7 @@ final class Faults {
   private enum Kind {
     RESET,
     STALL,
+    STRAGGLERS,
     CUT_ONE_WAY,
     CUT_LINK,
     ISOLATE,
@@ -27,6 +29,8 @@ final class Faults {
   private final SplittableRandom random;
   private final long lease;
   private final List<Kind> kinds;
+  private final List<SimulatedProcess> leavers = new ArrayList<>();
+  private long lastWaitEndsAt;
   private boolean stopped;
 
   Faults(Simulation simulation, SplittableRandom random) {
@@ -49,6 +53,12 @@ final class Faults {
     stopped = true;
   }
 
+  /** Tells whether every pause, stall and leave has ended. Cuts and crashes stay. */
+  boolean haveRunOut() {
+    return simulation.clock().now() > lastWaitEndsAt
+        && leavers.stream().noneMatch(SimulatedProcess::isAlive);
+  }
+
   private void strikeEvery(long meanGap) {
     later(
         random.nextLong(2 * meanGap),
@@ -61,7 +71,12 @@ final class Faults {
   private void strike(Kind kind, int a, int b) {
     switch (kind) {
       case RESET -> network.reset(a, b);
-      case STALL -> network.stall(a, b, aWhile());
+      case STALL -> network.stall(a, b, aWait());
+      case STRAGGLERS -> {
+        long time = aWait();
+        eachMachine(to -> network.stall(a, to, time));
+        later(random.nextLong(time), () -> eachMachine(to -> network.overtake(a, to)));
+      }
       case CUT_ONE_WAY -> cutForAWhile(a, b, aWhile());
       case CUT_LINK -> separate(1 << a, 1 << b);
       case ISOLATE -> separate(1 << a, ~(1 << a));
@@ -70,7 +85,7 @@ final class Faults {
         separate(side, ~side);
       }
       case HEAL -> eachMachine(from -> eachMachine(to -> network.heal(from, to)));
-      case PAUSE -> simulation.process(a).pause(aWhile());
+      case PAUSE -> simulation.process(a).pause(aWait());
       case CRASH -> {
         simulation.process(a).crash();
         reviveLater(a);
@@ -82,6 +97,7 @@ final class Faults {
         }
       }
       case LEAVE -> {
+        leavers.add(simulation.process(a));
         simulation.process(a).leave();
         reviveLater(a);
       }
@@ -127,6 +143,12 @@ final class Faults {
                 action.run();
               }
             });
+  }
+
+  private long aWait() {
+    long time = aWhile();
+    lastWaitEndsAt = Math.max(lastWaitEndsAt, simulation.clock().now() + time);
+    return time;
   }
 
   private long aWhile() {

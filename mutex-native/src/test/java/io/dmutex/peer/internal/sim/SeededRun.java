@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
 public final class SeededRun {
   private static final Timing TIMING = Timing.DEFAULT.withLease(Duration.ofSeconds(4));
   private static final long LEASE = TIMING.lease().toNanos();
-  private static final boolean TRACE = Boolean.getBoolean("trace");
+  private static final boolean TRACE = Boolean.getBoolean("dmutex.trace");
   private static final double DRIFT = 0.015;
   private static final int[] SIZES = {1, 2, 2, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 4, 4, 4, 5, 5, 5, 5};
 
@@ -34,7 +34,7 @@ public final class SeededRun {
 
   private SeededRun(Scheme scheme, long seed) {
     random = new SplittableRandom(seed);
-    members = random.nextInt(12) == 0 ? random.nextInt(6, 10) : SIZES[random.nextInt(SIZES.length)];
+    members = random.nextInt(20) == 0 ? random.nextInt(6, 10) : SIZES[random.nextInt(SIZES.length)];
     Simulation.Settings settings =
         new Simulation.Settings(scheme, members, random.nextInt(3), TIMING, DRIFT, LEASE * 9 / 10);
     simulation = new Simulation(settings, random.nextLong());
@@ -87,6 +87,7 @@ public final class SeededRun {
     simulation.clock().advance(5 * LEASE);
     faults.stop();
     users.stop();
+    require("every leave ends", faults::haveRunOut, 4 * LEASE);
   }
 
   private void calm() {
@@ -134,13 +135,10 @@ public final class SeededRun {
         network.heal(slot, guest);
       }
     }
-    // Pauses and stalls end within two leases, and a leave within one more.
-    for (int i = 0; i < 12; i++) {
-      connected.stream()
-          .filter(machine -> !simulation.process(machine).isAlive())
-          .forEach(simulation::restart);
-      simulation.clock().advance(LEASE / 4);
-    }
+    connected.stream()
+        .filter(machine -> !simulation.process(machine).isAlive())
+        .forEach(simulation::restart);
+    simulation.clock().advance(LEASE / 2); // Until the last cuts have been noticed.
   }
 
   private boolean staysSettled() {

@@ -4,7 +4,7 @@ import io.dmutex.peer.internal.algorithm.Scheme;
 
 /** Runs many seeds for {@code scripts/soak}. Arguments: algorithm, first seed, how many. */
 public final class Soak {
-  private static final int REPORT_EVERY = 10_000;
+  private static final int REPORT_EVERY = 5_000;
   private static final int MOST_FAILURES = 10;
 
   private Soak() {}

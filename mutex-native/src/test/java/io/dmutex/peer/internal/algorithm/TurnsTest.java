@@ -1,0 +1,40 @@
+package io.dmutex.peer.internal.algorithm;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class TurnsTest {
+  @ParameterizedTest
+  @CsvSource({"CENTRAL, 1 2 3 4 5", "RICART_AGRAWALA, 1 2 3 4 5", "TOKEN_RING, 1 5 2 4 3"})
+  void waitersEnterInOrderOfArrivalOrOfTheRing(Scheme scheme, String order) {
+    Table table = new Table(scheme, 4);
+    long claim = 0;
+    for (int member : new int[] {1, 3, 3, 0, 2}) {
+      table.request(member, ++claim);
+      table.deliverAll();
+    }
+    for (int turn = 0; turn < claim; turn++) {
+      table.end(table.entered.get(turn));
+      table.deliverAll();
+    }
+
+    assertThat(table.entered).map(String::valueOf).containsExactly(order.split(" "));
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aHeldNameBlocksNoOther(Scheme scheme) {
+    Table table = new Table(scheme, 3);
+    table.request(1, new Claim(1, "a", true));
+    table.deliverAll();
+    table.request(2, new Claim(2, "a", true));
+    table.request(2, new Claim(3, "b", true));
+    table.request(1, new Claim(4, "c", false));
+    table.deliverAll();
+
+    assertThat(table.entered).containsExactlyInAnyOrder(1L, 3L, 4L);
+  }
+}

@@ -1,0 +1,125 @@
+package io.dmutex.peer.internal.wire;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.dmutex.peer.internal.algorithm.Message;
+import io.dmutex.peer.internal.algorithm.Scheme;
+import io.dmutex.peer.internal.node.Query;
+import io.dmutex.peer.internal.node.Visits;
+import io.dmutex.peer.internal.view.Link;
+import io.dmutex.spi.Address;
+import io.dmutex.testkit.process.ChildJvm;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.embedded.EmbeddedChannel;
+import io.netty.handler.codec.CorruptedFrameException;
+import io.netty.handler.codec.TooLongFrameException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HexFormat;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class WireTest {
+  @Test
+  void everyMessageArrivesAsItWasSent() {
+    for (Message sample : Samples.ALL) {
+      assertThat(read(bodyOf(sample))).isEqualTo(sample);
+    }
+  }
+
+  /** A change here needs a new {@link Wire#VERSION}. */
+  @Test
+  void theBytesAreThoseOfVersionOne() throws Exception {
+    assertThat(Samples.ALL.stream().map(WireTest::line).toList())
+        .containsExactlyElementsOf(Files.readAllLines(Path.of("src/test/resources/wire-1.txt")));
+    assertThat(Scheme.values())
+        .extracting(Enum::name)
+        .containsExactly("CENTRAL", "RICART_AGRAWALA", "TOKEN_RING");
+    assertThat(Query.Kind.values())
+        .extracting(Enum::name)
+        .containsExactly("INSPECT", "LIST", "BREAK");
+    assertThat(Visits.Kind.values())
+        .extracting(Enum::name)
+        .containsExactly("QUEUED", "GRANTED", "BUSY", "LOST", "STALLED", "REFUSED", "ENDED");
+  }
+
+  @Test
+  void aFrameOfAnyOtherLengthIsRefused() {
+    for (Message sample : Samples.ALL) {
+      byte[] body = bodyOf(sample);
+      for (int length = 0; length <= body.length + 1; length++) {
+        byte[] other = Arrays.copyOf(body, length);
+        if (length != body.length) {
+          assertThatThrownBy(() -> read(other)).isInstanceOf(CorruptedFrameException.class);
+        }
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "7f, an unknown tag",
+    "aced0005, an unknown tag",
+    "ffffffffffffffffff01, an overlong number",
+    "14 0000000000000001 0100 1f 8104, out of range",
+    "14 0000000000000001 0100 1f 01ff, not UTF-8",
+    "14 0000000000000001 0100 20 0161 03 01, out of range",
+    "0c 01 0000000000000001 00, an impossible view",
+    "0a 0000000000000001 0000000000000001 01 0000000000000001 00 01 0000000000000008, not in the list"
+  })
+  void badFieldsAreRefused(String hex, String cause) {
+    assertThatThrownBy(() -> read(HexFormat.of().parseHex(hex.replace(" ", ""))))
+        .isInstanceOf(CorruptedFrameException.class)
+        .hasMessageContaining(cause);
+  }
+
+  @Test
+  void anOversizedFrameIsRefusedByItsLengthAlone() {
+    EmbeddedChannel channel = new EmbeddedChannel(Wire.newFramer());
+
+    assertThatThrownBy(() -> channel.writeInbound(Unpooled.copyInt(Wire.LONGEST_FRAME)))
+        .isInstanceOf(TooLongFrameException.class);
+  }
+
+  @Test
+  void theLongestListFitsInAFrame() {
+    List<Address> list =
+        Collections.nCopies(Wire.MOST_MEMBERS, new Address("h".repeat(253), 65535));
+    Handshakes.Terms terms = new Handshakes.Terms(Scheme.CENTRAL, Duration.ofDays(1), list, 63);
+
+    assertThat(Wire.bytesOf(new Handshakes.Hello(terms, "0".repeat(64))))
+        .hasSizeLessThan(Wire.LONGEST_FRAME);
+  }
+
+  @Test
+  void jazzerFindsNothingInAShortRun(@TempDir Path folder) throws Exception {
+    try (ChildJvm fuzzer =
+        ChildJvm.start(DecoderFuzzer.class, folder.toString(), "-seed=1", "-runs=30000")) {
+      assertThat(fuzzer.awaitExit()).as(fuzzer::output).isZero();
+      await().until(() -> fuzzer.output().contains("Done 30000 runs"));
+    }
+  }
+
+  private static String line(Message sample) {
+    Message named = sample instanceof Link.Data data ? data.body() : sample;
+    String name = named.getClass().getName().replaceAll(".*\\.", "").replace('$', '.');
+    return name + " " + HexFormat.of().formatHex(Wire.bytesOf(sample));
+  }
+
+  private static byte[] bodyOf(Message message) {
+    byte[] frame = Wire.bytesOf(message);
+    return Arrays.copyOfRange(frame, Integer.BYTES, frame.length);
+  }
+
+  private static Message read(byte[] body) {
+    return Wire.read(Unpooled.wrappedBuffer(body), Samples.MEMBERS);
+  }
+}
