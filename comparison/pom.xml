@@ -65,6 +65,12 @@
       <artifactId>curator-recipes</artifactId>
       <version>${curator.version}</version>
     </dependency>
+    <dependency>
+      <groupId>net.javacrumbs.shedlock</groupId>
+      <artifactId>shedlock-provider-redis-spring</artifactId>
+      <version>7.10.1</version>
+      <scope>test</scope>
+    </dependency>
 
     <dependency>
       <groupId>info.picocli</groupId>

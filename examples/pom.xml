@@ -16,6 +16,7 @@
   <modules>
     <module>manual</module>
     <module>printer</module>
+    <module>order-service</module>
   </modules>
 
   <properties>

@@ -2,7 +2,7 @@
 
 # need_program PROGRAM DEBIAN_PACKAGE OTHER_PACKAGE
 need_program() {
-  command -v "$1" >/dev/null && return
+  has_program "$1" && return
   echo "$1 is not on the PATH; installing it." >&2
   if command -v apt-get >/dev/null; then
     as_root apt-get update -qq
@@ -14,13 +14,22 @@ need_program() {
   elif command -v brew >/dev/null; then
     announce brew install "$3"
   fi
-  command -v "$1" >/dev/null && return
+  has_program "$1" && return
   echo "Could not install $1. Put it on the PATH and run this again." >&2
   return 1
 }
 
 need_redis() {
   [ -n "${DMUTEX_REDIS_SERVER:-}" ] || need_program redis-server redis-server redis
+}
+
+need_postgres() {
+  need_program initdb postgresql postgresql
+}
+
+# Debian keeps PostgreSQL's server programs off the PATH.
+has_program() {
+  command -v "$1" >/dev/null || compgen -G "/usr/lib/postgresql/*/bin/$1" >/dev/null
 }
 
 as_root() {

@@ -1,0 +1,100 @@
+package io.dmutex.comparison.migration;
+
+import static io.dmutex.comparison.migration.Fleet.assertExcludeEachOther;
+import static io.dmutex.comparison.migration.Fleet.using;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.dmutex.Hold;
+import io.dmutex.LockBridge;
+import io.dmutex.MutexClient;
+import io.dmutex.testkit.server.RedisServer;
+import io.dmutex.testkit.server.ZooKeeperServer;
+import java.util.concurrent.locks.Lock;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.redisson.Redisson;
+import org.redisson.api.RedissonClient;
+import org.redisson.config.Config;
+
+/** The moves in which the old lock and the new cannot share a key. */
+@Timeout(120)
+class BridgeTest {
+  @AutoClose static final RedisServer REDIS = RedisServer.startLocal();
+  static RedissonClient redisson;
+
+  @AutoClose final MutexClient client = MutexClient.connect(REDIS.uri() + "?timeout=60s");
+
+  @BeforeAll
+  static void connect() {
+    Config config = new Config();
+    config
+        .useSingleServer()
+        .setAddress(REDIS.uri())
+        .setConnectionMinimumIdleSize(1)
+        .setTimeout(60_000);
+    redisson = Redisson.create(config);
+  }
+
+  @AfterAll
+  static void disconnect() {
+    redisson.shutdown();
+  }
+
+  @Test
+  void eachStepAwayFromRedissonExcludesTheOneBefore() throws Exception {
+    Lock lock = LockBridge.of(redisson.getLock("order:42"), client.mutex("order:42"));
+
+    assertExcludeEachOther(using(redisson.getLock("order:42")), using(lock));
+    assertExcludeEachOther(using(lock), using(client.mutex("order:42").asLock()));
+  }
+
+  @Test
+  void theSameGoesForItsFairLock() throws Exception {
+    Lock bridge = LockBridge.of(redisson.getFairLock("fair"), client.mutex("fair"));
+    assertExcludeEachOther(using(redisson.getFairLock("fair")), using(bridge));
+  }
+
+  @Test
+  void skippingTheBridgeGivesTwoHolders() {
+    assertThatThrownBy(
+            () ->
+                assertExcludeEachOther(
+                    using(redisson.getLock("a")), using(client.mutex("a").asLock())))
+        .hasMessageContaining("two holders");
+  }
+
+  @Test
+  void sharingRedissonsKeyBreaksRedisson() throws Exception {
+    try (MutexClient sameKey = MutexClient.connect(REDIS.uri() + "?prefix=");
+        Hold hold = sameKey.mutex("shared").acquire()) {
+      assertThatThrownBy(redisson.getLock("shared")::tryLock).hasStackTraceContaining("WRONGTYPE");
+    }
+  }
+
+  @Test
+  void aFloorKeepsTokensRisingAcrossAMoveToAnotherStore() throws Exception {
+    try (ZooKeeperServer zooKeeper = ZooKeeperServer.startLocal();
+        MutexClient bare = MutexClient.connect(zooKeeper.uri() + "?timeout=60s");
+        MutexClient moved =
+            MutexClient.connect(zooKeeper.uri() + "?timeout=60s&token-floor=4000000000000000")) {
+      Lock old = client.mutex("stock").asLock();
+      Lock bridge = LockBridge.of(old, moved.mutex("stock"));
+      assertExcludeEachOther(using(old), using(bridge));
+      assertExcludeEachOther(using(bridge), using(moved.mutex("stock").asLock()));
+
+      long lastOld = nextToken(client);
+      assertThat(nextToken(bare)).isLessThan(lastOld);
+      assertThat(nextToken(moved)).isGreaterThan(lastOld).isLessThan(nextToken(moved));
+    }
+  }
+
+  static long nextToken(MutexClient client) throws InterruptedException {
+    try (Hold hold = client.mutex("stock").acquire()) {
+      return hold.fencingToken();
+    }
+  }
+}

@@ -1,0 +1,69 @@
+package io.dmutex.examples.orders;
+
+import io.dmutex.MutexClient;
+import io.dmutex.MutexInfo;
+import io.dmutex.spi.Attempt;
+import io.dmutex.spi.Backend;
+import io.dmutex.spi.Backends;
+import io.dmutex.spi.Ticket;
+import io.dmutex.spi.Timing;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.springframework.boot.SpringApplication;
+import org.springframework.context.support.GenericApplicationContext;
+
+/** The service as a child process, which prints its port. */
+final class Replica {
+  static final String NO_LOCK = "--no-lock";
+
+  private Replica() {}
+
+  public static void main(String[] arguments) {
+    SpringApplication application = new SpringApplication(OrderApplication.class);
+    if (List.of(arguments).contains(NO_LOCK)) {
+      application.addInitializers(
+          (GenericApplicationContext context) ->
+              context.registerBean(MutexClient.class, () -> Backends.client(new NoLock())));
+    }
+    var context = application.run(arguments);
+    System.out.println("port: " + context.getEnvironment().getProperty("local.server.port"));
+  }
+
+  /** Lets everyone in at once, with the same token. */
+  private static final class NoLock implements Backend {
+    @Override
+    public Ticket request(Attempt attempt) {
+      attempt.granted(1, System.nanoTime() + Long.MAX_VALUE / 4);
+      return () -> CompletableFuture.completedFuture(Ticket.Ending.ENDED);
+    }
+
+    @Override
+    public Timing timing() {
+      return Timing.DEFAULT;
+    }
+
+    @Override
+    public String describe() {
+      return "no lock";
+    }
+
+    @Override
+    public CompletableFuture<Optional<MutexInfo>> inspect(String name) {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public CompletableFuture<List<MutexInfo>> list(String prefix, int limit) {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public CompletableFuture<Boolean> breakHold(String name, String holdId) {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void close() {}
+  }
+}
