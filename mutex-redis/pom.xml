@@ -22,10 +22,21 @@
       <groupId>io.dmutex</groupId>
       <artifactId>mutex-api</artifactId>
     </dependency>
+    <!-- Our Netty BOM does not reach a user's build, which would mix Lettuce's version with ours. -->
     <dependency>
       <groupId>io.lettuce</groupId>
       <artifactId>lettuce-core</artifactId>
       <version>${lettuce.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-resolver-dns</artifactId>
     </dependency>
     <!-- Reads PEM files, for both drivers. -->
     <dependency>

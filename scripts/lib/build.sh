@@ -38,3 +38,8 @@ run_module() {
   exec "$dmutex_java" ${java_options[@]+"${java_options[@]}"} \
     -cp "$target/classes:$(cat "$target/runtime.classpath")" "$@"
 }
+
+# Prints the modules that other programs depend on, one a line.
+libraries() {
+  (cd "$dmutex_root" && printf '%s\n' mutex-* | grep -vx mutex-cli)
+}

@@ -79,6 +79,7 @@ abstract class CliTestBase {
     builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
     builder.environment().put("DMUTEX", SCRIPT.toString());
     builder.environment().put("DMUTEX_JAR", JAR.toString());
+    builder.environment().put("DMUTEX_JAVA_OPTIONS", ClassArchives.javaOptionsFor(uri));
     builder.environment().put("DMUTEX_URI", uri);
     try {
       Invocation invocation = new Invocation(builder.start(), out, err);

@@ -24,6 +24,7 @@ final class ProcessTree {
   private final String mark;
   private final Set<ProcessHandle> members = new LinkedHashSet<>();
   private final Set<ProcessHandle> asked = new HashSet<>();
+  private final Set<ProcessHandle> olderThanUs = new HashSet<>();
 
   /** Takes the command's process, and a {@code NAME=value} that only it was started with. */
   ProcessTree(ProcessHandle root, String mark) {
@@ -66,7 +67,9 @@ final class ProcessTree {
   /** Sends KILL to all. One that is being started at this moment needs another call. */
   void kill() {
     search();
-    members.forEach(ProcessHandle::destroyForcibly);
+    for (ProcessHandle member : members) {
+      member.destroyForcibly();
+    }
   }
 
   /** Passes on a signal: one that stops work to all, and any other to the command alone. */
@@ -114,15 +117,20 @@ final class ProcessTree {
     }
   }
 
-  private void search() {
+  /** Looks for new members. The first search costs many times as much as a later one. */
+  void search() {
     Map<Long, List<ProcessHandle>> children = new HashMap<>();
     List<ProcessHandle> marked = new ArrayList<>();
     long ourStart =
         ProcessFacts.of(ProcessHandle.current()).map(ProcessFacts::startedAt).orElse(0L);
     for (ProcessHandle process : ProcessHandle.allProcesses().toList()) {
+      if (olderThanUs.contains(process)) {
+        continue;
+      }
       Optional<ProcessFacts> facts = ProcessFacts.of(process);
       // Reading the environment of a process that hangs would hang us too, so spare the older ones.
       if (facts.isPresent() && facts.get().startedAt() < ourStart) {
+        olderThanUs.add(process);
         continue;
       }
       long parent = process.parent().map(ProcessHandle::pid).orElse(0L);

@@ -15,6 +15,7 @@ public final class Supervisor {
   public static final long NEVER = Long.MAX_VALUE / 2;
 
   private static final long POLL = MILLISECONDS.toNanos(20);
+  private static final long SURVEY_DELAY = MILLISECONDS.toNanos(300);
   private static final long SWEEP_DELAY = MILLISECONDS.toNanos(200);
   private static final long PATIENCE_AFTER_KILL = SECONDS.toNanos(5);
 
@@ -40,6 +41,7 @@ public final class Supervisor {
 
   private Ending ending = Ending.FINISHED;
   private long childEndedAt = NEVER;
+  private boolean surveyed;
   private boolean swept;
   private boolean killed;
   private long killAt = NEVER;
@@ -89,6 +91,11 @@ public final class Supervisor {
           ending = Ending.SURVIVED;
           return;
         }
+      }
+      // A busy machine has no time for the first search once the lock is running out.
+      if (!surveyed && now() > SURVEY_DELAY) {
+        surveyed = true;
+        tree.search();
       }
       signals.await(pause()).ifPresent(this::forward);
     }
