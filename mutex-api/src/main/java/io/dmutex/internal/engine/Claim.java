@@ -215,7 +215,7 @@ final class Claim implements Attempt {
   }
 
   private void finish(boolean wasLost) {
-    engine.forget(this);
     ended.complete(wasLost);
+    engine.forget(this); // Last, so that shutdown also waits for the report of a release.
   }
 }

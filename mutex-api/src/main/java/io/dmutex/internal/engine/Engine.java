@@ -49,6 +49,7 @@ final class Engine {
   private final AtomicLong idsUsed = new AtomicLong();
   private final Set<Claim> claims = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean closed = new AtomicBoolean();
+  private final CompletableFuture<Boolean> emptied = new CompletableFuture<>();
 
   Engine(Backend backend) {
     this.backend = backend;
@@ -81,6 +82,7 @@ final class Engine {
 
   void forget(Claim claim) {
     claims.remove(claim);
+    noteIfEmptied();
   }
 
   void requireOpen() {
@@ -107,13 +109,19 @@ final class Engine {
     for (Claim claim : open) {
       keptFor = Math.max(keptFor, claim.acquisition().endHoldForShutdown());
     }
-    CompletableFuture<?> ended = Claim.whenEnded(open);
-    Waits.awaitUninterruptibly(ended, keptFor + timeoutNanos);
+    noteIfEmptied();
+    Waits.awaitUninterruptibly(emptied, keptFor + timeoutNanos);
     try {
       backend.close();
     } finally {
       claims.forEach(Claim::abandon);
       stopThreads();
+    }
+  }
+
+  private void noteIfEmptied() {
+    if (closed.get() && claims.isEmpty()) {
+      emptied.complete(true);
     }
   }
 

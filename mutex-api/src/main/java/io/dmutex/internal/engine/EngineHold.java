@@ -212,11 +212,11 @@ final class EngineHold implements Hold {
       }
       notice.record(reason);
       invalidate(honourMinHold);
+      engine.events.publish(MutexEvent.Type.LOST, lock, grantedAt);
     }
     disarm();
-    engine.events.publish(MutexEvent.Type.LOST, lock, grantedAt);
     // The lock may still be ours at the backend, and its holder must hear before any successor.
-    engine.timer.atMost(noticePeriod(), notice.deliver()).thenRun(this::endClaims);
+    engine.timer.atMost(noticePeriod(), notice.deliver()).thenRun(() -> endClaims(minHoldLeft()));
   }
 
   private Release release(boolean honourMinHold) {
@@ -235,7 +235,8 @@ final class EngineHold implements Hold {
       }
     }
     disarm();
-    endClaims()
+    long keep = minHoldLeft();
+    (keep > 0 ? Outcome.NOTHING_TO_WAIT_FOR : Claim.whenEnded(claims))
         .thenRun(
             () -> {
               if (wasHeld) {
@@ -243,6 +244,7 @@ final class EngineHold implements Hold {
               }
               done.complete(null);
             });
+    endClaims(keep);
     return new Release(true, done, wasHeld ? engine.timeoutNanos : Waits.CLEAN_UP_GRACE);
   }
 
@@ -265,14 +267,12 @@ final class EngineHold implements Hold {
     return false;
   }
 
-  /** Returns a future for the backend's answer, or a complete one if the end is put off. */
-  private CompletableFuture<?> endClaims() {
-    long keep = minHoldLeft();
-    if (keep > 0) {
-      engine.timer.after(keep, () -> Claim.endAll(claims));
-      return Outcome.NOTHING_TO_WAIT_FOR;
+  private void endClaims(long afterNanos) {
+    if (afterNanos > 0) {
+      engine.timer.after(afterNanos, () -> Claim.endAll(claims));
+    } else {
+      Claim.endAll(claims);
     }
-    return Claim.endAll(claims);
   }
 
   private void invalidate(boolean honourMinHold) {
