@@ -25,9 +25,9 @@ public record Effort(
   /** The run that the manual quotes. */
   public static final Effort FULL =
       new Effort(
-          Duration.ofSeconds(12),
+          Duration.ofSeconds(10),
           5,
-          Duration.ofMillis(400),
+          Duration.ofMillis(300),
           Timing.DEFAULT.lease(),
           List.of(2, 4, 8, 16, 32),
           List.of(32, 100, 200),
@@ -38,7 +38,7 @@ public record Effort(
       new Effort(
           Duration.ofSeconds(3),
           3,
-          Duration.ofMillis(200),
+          Duration.ofMillis(150),
           Timing.DEFAULT.lease(),
           List.of(2, 8, 32),
           List.of(100),

@@ -107,7 +107,7 @@ final class Rig implements AutoCloseable {
     servers.close();
   }
 
-  /** ZooKeeper removes empty parents in sweeps, so this waits for as long as they dwindle. */
+  /** On ZooKeeper a name's parent goes a little later, so this waits as long as they dwindle. */
   private long awaitEmptyServer() throws InterruptedException {
     long left = leftOnServer();
     long deadline = System.nanoTime() + lease.toNanos();

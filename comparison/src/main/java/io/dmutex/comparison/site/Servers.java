@@ -75,6 +75,9 @@ public final class Servers implements AutoCloseable {
   private static TestServer zooKeeper() {
     return ZooKeeperServer.builder()
         .jvmOptions("-XX:TieredStopAtLevel=4", "-Xms1g", "-Xmx2g")
+        // ZooKeeper's defaults. The testkit's eager sweeps would cost Curator its parent nodes.
+        .property("znode.container.checkIntervalMs", "60000")
+        .property("znode.container.maxPerMinute", "10000")
         .start();
   }
 }
