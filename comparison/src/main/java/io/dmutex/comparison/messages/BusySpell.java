@@ -1,8 +1,8 @@
 package io.dmutex.comparison.messages;
 
+import io.dmutex.comparison.results.Messages;
 import java.util.ArrayList;
 import java.util.List;
-import io.dmutex.comparison.results.Messages;
 import org.jspecify.annotations.Nullable;
 
 /** The running totals at each grant of a busy lock. Safe for several threads. */

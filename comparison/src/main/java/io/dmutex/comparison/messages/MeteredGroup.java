@@ -5,7 +5,6 @@ import io.dmutex.comparison.results.Messages;
 import io.dmutex.comparison.site.Servers;
 import io.dmutex.comparison.site.Site;
 import io.dmutex.comparison.speed.Round;
-import io.dmutex.comparison.speed.Tally;
 import io.dmutex.comparison.subject.Clients;
 import io.dmutex.comparison.subject.Family;
 import io.dmutex.comparison.subject.Locks;
@@ -103,7 +102,9 @@ final class MeteredGroup implements AutoCloseable {
   private Messages.Entry loaded(Duration round) throws InterruptedException {
     BusySpell spell = new BusySpell();
     List<Locks> watched =
-        clients.all().stream().<Locks>map(one -> new Watched(one, () -> spell.granted(count()))).toList();
+        clients.all().stream()
+            .<Locks>map(one -> new Watched(one, () -> spell.granted(count())))
+            .toList();
     if (new Round(Workload.CONTENDED, round.multipliedBy(2)).run(watched).overlaps() > 0) {
       throw new IllegalStateException("two clients held one lock");
     }

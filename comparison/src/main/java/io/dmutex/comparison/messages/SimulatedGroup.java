@@ -24,7 +24,7 @@ final class SimulatedGroup {
   private static final long HOLD = Workload.HOLD.toNanos();
   private static final String NAME = "compare-000000000000";
   private static final long SEED = 1;
- private static final int TURNS = 4;
+  private static final int TURNS = 4;
 
   private final Subject subject;
   private final int size;
@@ -33,7 +33,7 @@ final class SimulatedGroup {
   private final List<Double> waits = new ArrayList<>();
   private Count count = Count.NOTHING;
   private BusySpell spell = new BusySpell();
- private long upkeep;
+  private long upkeep;
   private long freeSince;
 
   SimulatedGroup(Subject subject, int size) {
@@ -67,18 +67,18 @@ final class SimulatedGroup {
   private Messages.Entry idle() {
     int leader = simulation.process(0).node().grantingView().get(0);
     Count before = count;
- double roundTrips = takeTurns(IntStream.of((leader + 1) % size), 1);
- return count.since(before).dividedBy(1, roundTrips);
+    double roundTrips = takeTurns(IntStream.of((leader + 1) % size), 1);
+    return count.since(before).dividedBy(1, roundTrips);
   }
 
   private Messages.Entry loaded() {
     double roundTrips = takeTurns(IntStream.range(0, size), TURNS);
- return spell.perEntry(roundTrips);
+    return spell.perEntry(roundTrips);
   }
 
   /** Runs until the group is silent, and returns the median time for which the lock lay free. */
- private double takeTurns(IntStream members, int turnsEach) {
- spell = new BusySpell();
+  private double takeTurns(IntStream members, int turnsEach) {
+    spell = new BusySpell();
     waits.clear();
     freeSince = clock.now();
     int[] asking = members.toArray();
@@ -101,7 +101,7 @@ final class SimulatedGroup {
           if (attempt.isValid()) {
             waits.add((double) (clock.now() - freeSince) / ROUND_TRIP);
             spell.granted(count);
- clock.after(HOLD, () -> leave(attempt, member, turns - 1));
+            clock.after(HOLD, () -> leave(attempt, member, turns - 1));
           }
         });
   }
