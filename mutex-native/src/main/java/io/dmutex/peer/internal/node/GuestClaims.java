@@ -20,6 +20,10 @@ final class GuestClaims {
     final Acquire request;
     final Attempt attempt;
     @Nullable Link sentOn;
+
+    /** It was also sent in a visit that has ended, whose host may have granted it. */
+    boolean sentBefore;
+
     boolean queued;
     boolean held;
     boolean lost;
@@ -86,7 +90,7 @@ final class GuestClaims {
         entry.held = true;
         entry.attempt.granted(news.token(), validUntil);
       }
-      case BUSY -> entry.attempt.busy();
+      case BUSY -> turnDown(entry);
       case LOST -> {
         entry.lost = true;
         entry.attempt.lost(news.reason());
@@ -120,10 +124,20 @@ final class GuestClaims {
         entry.attempt.lost(reason);
         finish(entry);
       } else {
+        entry.sentBefore |= entry.sentOn != null;
         entry.sentOn = null;
         entry.queued = false;
         unsent.add(entry);
       }
+    }
+  }
+
+  private static void turnDown(Entry entry) {
+    if (entry.sentBefore) {
+      String doubt = "its member stopped answering, and may have taken the lock for this attempt";
+      new Trouble(doubt, /* lasting= */ true).reportTo(entry.attempt);
+    } else {
+      entry.attempt.busy();
     }
   }
 

@@ -95,16 +95,9 @@ class MembershipTest {
   void aGuestsHoldOutlastsItsHostsLeaveAndItsWaitersMove(Scheme scheme) {
     Script script = Script.settled(scheme, 3, 1);
     SimulatedProcess guest = script.machine(3);
-    AtomicInteger visited = new AtomicInteger();
-    script.network.setTap(
-        (from, to, frame) -> {
-          if (from == guest.machine()) {
-            visited.set(to);
-          }
-        });
     SimulatedAttempt held = script.hold(guest, "lock");
     SimulatedAttempt second = script.ask(guest, "lock");
-    SimulatedProcess host = script.machine(visited.get());
+    SimulatedProcess host = script.hostOf(guest);
 
     host.leave();
     script.pass(LEASE / 2);
@@ -114,6 +107,21 @@ class MembershipTest {
     held.end();
     script.within(LEASE / 10, second::isValid);
     assertThat(host.isAlive()).isFalse();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aGuestsTryThatMovesIsNotCalledBusyByItsOwnLostGrant(Scheme scheme) {
+    Script script = Script.settled(scheme, 3, 1);
+    SimulatedProcess guest = script.machine(3);
+    int host = script.hostOf(guest).machine();
+    script.network.cut(host, guest.machine());
+    SimulatedAttempt attempt = guest.request("lock", /* waits= */ false, /* hurried= */ false);
+    script.network.cut(guest.machine(), host);
+
+    script.within(LEASE, () -> attempt.state() != State.WAITING);
+    assertThat(attempt.state()).isEqualTo(State.REFUSED);
+    script.hold(guest, "lock");
   }
 
   @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dmutex.peer.internal.algorithm.Scheme;
 import io.dmutex.spi.Timing;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 
@@ -42,6 +43,19 @@ final class Script {
 
   SimulatedProcess machine(int number) {
     return simulation.process(number);
+  }
+
+  /** Watches where a guest's next heartbeat goes. */
+  SimulatedProcess hostOf(SimulatedProcess guest) {
+    List<Integer> receivers = new ArrayList<>();
+    network.setTap(
+        (from, to, frame) -> {
+          if (from == guest.machine()) {
+            receivers.add(to);
+          }
+        });
+    within(LEASE, () -> !receivers.isEmpty());
+    return machine(receivers.get(0));
   }
 
   SimulatedAttempt ask(SimulatedProcess process, String name) {

@@ -25,6 +25,7 @@ public final class DecoderFuzzer {
     List<String> options = new ArrayList<>(List.of(arguments).subList(1, arguments.length));
     options.add("--target_class=" + DecoderFuzzer.class.getName());
     options.add("--instrumentation_includes=io.dmutex.**");
+    options.add("--custom_hook_includes=io.dmutex.**");
     options.add("--reproducer_path=" + arguments[0]);
     options.add("-artifact_prefix=" + arguments[0] + "/");
     options.add("-max_len=" + Wire.LONGEST_FRAME);
