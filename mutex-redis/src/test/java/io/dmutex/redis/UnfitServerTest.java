@@ -1,5 +1,6 @@
 package io.dmutex.redis;
 
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -57,6 +58,9 @@ class UnfitServerTest extends ClientTestBase {
 
   @OnBothDrivers
   void aServerThatIsStillLoading(String driver) throws Exception {
+    assumeFalse(
+        server.command("INFO").get(0).contains("redis_version:6."),
+        "Redis 6 cannot be told to answer often while it loads");
     String fill = "for i = 1, 3000 do redis.call('SET', 'k' .. i, string.rep('x', 1100)) end";
     server.command("EVAL", fill, "0");
     server.command("CONFIG", "SET", "rdbcompression", "no");

@@ -11,7 +11,7 @@ local function hand_over(k, caller)
     return nil
   end
   local token = token_sign * next_token(k)
-  set_holder(k, claim, token, deadline - now)
+  set_holder(k, claim, token, digits(deadline - now))
   dequeue(k, claim)
   if claim ~= caller then
     hint_waiter(k, claim, token, ticket)
@@ -36,11 +36,11 @@ local function take(k, claim)
   end
   if not id then
     token = token_sign * next_token(k)
-    set_holder(k, claim, token, lease)
+    set_holder(k, claim, token, lease_digits)
     return id_of(claim), token
   end
   if id == id_of(claim) then
-    redis.call('PEXPIRE', k.lock, ARGV[1])
+    redis.call('PEXPIRE', k.lock, lease_digits)
   end
   return id, token, client
 end
@@ -92,7 +92,7 @@ end
 function ops.check(k, claim)
   local holder, token = settle(k, claim)
   if holder == id_of(claim) then
-    redis.call('PEXPIRE', k.lock, ARGV[1])
+    redis.call('PEXPIRE', k.lock, lease_digits)
     return GRANTED, token
   end
   local ticket = redis.call('ZSCORE', k.queue, claim)
@@ -108,7 +108,7 @@ function ops.renew(k, id, token)
   if holder ~= id or held_token ~= tonumber(token) then
     return GONE
   end
-  redis.call('PEXPIRE', k.lock, ARGV[1])
+  redis.call('PEXPIRE', k.lock, lease_digits)
   return DONE
 end
 
@@ -150,7 +150,7 @@ function ops.inspect(k)
   end
   -- A foreign value may be of any size.
   local ours = string.sub(value, 1, 8) == 'dmutex1 ' and string.sub(value, 1, 1024)
-  return DONE, ours or FOREIGN, redis.call('ZCOUNT', k.deadlines, '(' .. digits(now), '+inf')
+  return DONE, ours or FOREIGN, redis.call('ZCOUNT', k.deadlines, '(' .. now_digits, '+inf')
 end
 
 function ops.scan(_, cursor_and_pattern)

@@ -34,7 +34,7 @@ end
 local function write_seal(k, claim, token)
   raise_counter(k, token)
   redis.call('DEL', k.lock)
-  set_holder(k, claim, token, lease)
+  set_holder(k, claim, token, lease_digits)
   return DONE
 end
 

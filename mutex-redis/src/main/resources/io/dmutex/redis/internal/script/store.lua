@@ -5,7 +5,8 @@
 -- A claim, the member of both sorted sets:  dmutex1 ID CLIENT PID HOST LABEL
 -- The lock's value:                         dmutex1 ID TOKEN SINCE CLIENT PID HOST LABEL
 
-local lease = tonumber(ARGV[1])
+local lease_digits = ARGV[1]
+local lease = tonumber(lease_digits)
 local channels = ARGV[2]
 local spring_channel = ARGV[3]
 -- Redlock stores a vote as a negative token, until a majority's votes are sealed.
@@ -24,8 +25,16 @@ local function digits(number)
   return string.format('%.0f', number)
 end
 
+local now_digits = digits(now)
+
+-- A plain search takes a fraction of a pattern's time.
+local ID_START = #'dmutex1 ' + 1
+local function id_end(claim)
+  return string.find(claim, ' ', ID_START, true) - 1
+end
+
 local function id_of(claim)
-  return string.match(claim, '^dmutex1 (%S+)')
+  return string.sub(claim, ID_START, id_end(claim))
 end
 
 local function last_token(k)
@@ -78,9 +87,10 @@ local function holder_of(k)
 end
 
 local function set_holder(k, claim, token, millis)
-  local id, who = string.match(claim, '^dmutex1 (%S+) (.*)$')
-  local value = 'dmutex1 ' .. id .. ' ' .. digits(token) .. ' ' .. digits(now) .. ' ' .. who
-  redis.call('SET', k.lock, value, 'NX', 'PX', digits(millis))
+  local split = id_end(claim)
+  local value = string.sub(claim, 1, split) .. ' ' .. digits(token) .. ' ' .. now_digits
+    .. string.sub(claim, split + 1)
+  redis.call('SET', k.lock, value, 'NX', 'PX', millis)
 end
 
 local function dequeue(k, claim)
@@ -94,14 +104,14 @@ local function enqueue(k, claim, ticket)
   redis.call('ZADD', k.deadlines, digits(now + lease), claim)
   -- Another waiter may have a longer lease.
   if redis.call('PTTL', k.deadlines) < lease then
-    redis.call('PEXPIRE', k.queue, ARGV[1])
-    redis.call('PEXPIRE', k.deadlines, ARGV[1])
+    redis.call('PEXPIRE', k.queue, lease_digits)
+    redis.call('PEXPIRE', k.deadlines, lease_digits)
   end
 end
 
 -- Each newcomer buries a few, so that the dead cannot pile up behind a long hold.
 local function bury_dead_waiters(k)
-  local dead = redis.call('ZRANGEBYSCORE', k.deadlines, '-inf', digits(now), 'LIMIT', '0', '4')
+  local dead = redis.call('ZRANGEBYSCORE', k.deadlines, '-inf', now_digits, 'LIMIT', '0', '4')
   for _, claim in ipairs(dead) do
     dequeue(k, claim)
   end

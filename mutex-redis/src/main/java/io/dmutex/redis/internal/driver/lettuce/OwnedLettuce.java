@@ -11,6 +11,7 @@ import io.dmutex.redis.internal.driver.Driver;
 import io.dmutex.spi.DaemonThreads;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisClient;
+import io.lettuce.core.RedisCommandInterruptedException;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.SocketOptions;
 import io.lettuce.core.SslOptions;
@@ -76,9 +77,18 @@ public final class OwnedLettuce extends LettuceDriver {
 
   @Override
   public void close() {
-    client
-        .shutdownAsync(0, 1, SECONDS)
-        .whenComplete((none, failure) -> resources.shutdown(0, 1, SECONDS));
+    boolean interrupted = Thread.interrupted();
+    try {
+      client.shutdown(0, 1, SECONDS);
+    } catch (RedisCommandInterruptedException e) {
+      interrupted = true;
+    } finally {
+      // Netty starts an idle executor's thread in order to stop it, so this must precede the join.
+      resources.shutdown(0, 1, SECONDS);
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   private RedisURI uriOf(Endpoint endpoint) throws IOException {
