@@ -88,8 +88,8 @@ public final class FaultsCommand implements Callable<Integer> {
       description = "Repeat a schedule (default: a new one).")
   long seed = ThreadLocalRandom.current().nextInt(1_000_000);
 
-  @Option(names = "--lease", paramLabel = "TIME", description = "From 500ms to 20s (default: 4s).")
-  Duration lease = Duration.ofSeconds(4);
+  @Option(names = "--lease", paramLabel = "TIME", description = "From 500ms to 20s (default: 3s).")
+  Duration lease = Duration.ofSeconds(3);
 
   @Option(names = "--parallel", paramLabel = "N", description = "Runs at a time (default: 10).")
   int parallel = 10;

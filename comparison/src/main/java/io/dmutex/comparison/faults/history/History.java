@@ -83,6 +83,7 @@ public final class History implements AutoCloseable {
     notifyAll();
     try {
       out.write(JsonMapper.shared().writeValueAsString(event) + "\n");
+      out.flush(); // So that a run that is interrupted can still be checked.
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot write " + file, e);
     }

@@ -22,7 +22,7 @@ import java.util.Set;
 /** Plays rounds of faults. It only acts and records: the checker judges. */
 final class Director {
   private static final int ROUNDS_BETWEEN_AUDITS = 10;
-  private static final Duration JVM_START = Duration.ofSeconds(90);
+  
 
   // In leases. The first two are beyond the checker's limits, so that it sees them passed.
   private static final int TAKEOVER_PATIENCE = 5;
@@ -126,7 +126,7 @@ final class Director {
     long healed = history.now();
     history.add(new Event.Healed(healed, survivors));
     if (!awaitGrants(survivors, mark, healed, leases(RECOVERY_PATIENCE))
-        || !awaitGrants(contenders(), mark, healed, JVM_START)) {
+        || !awaitGrants(contenders(), mark, healed, WorkerProcess.PATIENCE)) {
       audit();
       throw new IllegalStateException("the run stopped, since some workers get no lock");
     }

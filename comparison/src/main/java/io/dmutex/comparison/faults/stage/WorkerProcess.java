@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
@@ -20,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The JVM on one seat. Each start gives it a new name: {@code w2.3} is seat 2's third. */
 public final class WorkerProcess {
-  private static final int PATIENCE_SECONDS = 90;
+  /** How long a worker may take to start or obey: dozens of JVMs may be starting at once. */
+  public static final Duration PATIENCE = Duration.ofMinutes(5);
 
   private record Life(ChildJvm jvm, Thread listener) {}
 
@@ -114,10 +116,10 @@ public final class WorkerProcess {
   public List<String> order(Message.Verb verb, String... arguments) throws InterruptedException {
     long before = history.now();
     tell(new Message.Order(verb, List.of(arguments)));
-    Message.Done done = replies.poll(PATIENCE_SECONDS, SECONDS);
+    Message.Done done = replies.poll(PATIENCE.toSeconds(), SECONDS);
     if (done == null) {
       throw new IllegalStateException(
-          name() + " did not " + verb + " in " + PATIENCE_SECONDS + " s");
+          name() + " did not " + verb + " in " + PATIENCE);
     }
     if (done.at() < before || done.at() > history.now()) {
       throw new IllegalStateException("The JVMs of this machine do not share a monotonic clock");
@@ -157,7 +159,7 @@ public final class WorkerProcess {
   private void listen(ChildJvm jvm, String name) {
     try {
       while (true) {
-        handle(Message.parse(jvm.await(Worker.PREFIX)));
+        handle(Message.parse(nextLine(jvm)));
       }
     } catch (InterruptedException | RuntimeException e) {
       if (!doomed) {
@@ -165,6 +167,17 @@ public final class WorkerProcess {
         history.add(new Event.Failed(history.now(), name, reason));
       }
     }
+  }
+
+  private static String nextLine(ChildJvm jvm) throws InterruptedException {
+    while (jvm.isAlive()) {
+      try {
+        return jvm.await(Worker.PREFIX);
+      } catch (IllegalStateException silentOrEnded) {
+        // A frozen worker may be silent for longer than a child is expected to be.
+      }
+    }
+    return jvm.await(Worker.PREFIX);
   }
 
   private void handle(Message message) {
