@@ -36,7 +36,8 @@ class SentinelTest extends ClientTestBase {
 
   @OnBothDrivers
   void aHoldThatNoReplicaHadIsGrantedTwiceAndItsHolderIsTold(String driver) throws Exception {
-    MutexClient holder = connect(redis.uri(), driver, "lease=60s");
+    // No heartbeat falls within the test: the change of primary itself must tell the holder.
+    MutexClient holder = connect(redis.uri(), driver, "lease=1h");
     redis.pauseReplication();
     Hold first = holder.mutex("a").acquire(PATIENCE);
     CompletableFuture<MutexLostException> told = new CompletableFuture<>();

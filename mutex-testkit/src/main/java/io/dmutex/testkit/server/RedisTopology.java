@@ -42,9 +42,14 @@ public abstract sealed class RedisTopology extends Topology<RedisServer>
   /** Lets the replicas catch up, without waiting for that. */
   public final void resumeReplication() {
     for (RedisServer server : awake(stores())) {
-      server.command(
-          "CONFIG", "SET", "masterauth", Objects.requireNonNullElse(server.access.password(), ""));
-      server.command("CONFIG", "REWRITE"); // A sentinel may have had the wrong password saved.
+      String password = Objects.requireNonNullElse(server.access.password(), "");
+      // A sentinel that reconfigures a server closes its connections, and may have had the wrong
+      // password saved.
+      await(
+          server + " may replicate again",
+          () ->
+              !server.command("CONFIG", "SET", "masterauth", password).isEmpty()
+                  && !server.command("CONFIG", "REWRITE").isEmpty());
     }
     paused = false;
   }

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A history, arranged for the rules. */
 final class Timeline {
@@ -23,6 +24,7 @@ final class Timeline {
   private final Map<String, Tenure> byId = new HashMap<>();
   private final Map<String, List<Tenure>> byLock;
   private final List<Event.KeyLost> keyLosses;
+  private final List<Event.Deposed> depositions;
 
   Timeline(List<Event> events) {
     this.events = events;
@@ -30,6 +32,7 @@ final class Timeline {
     lease = started.lease();
     pauses = new Pauses(all(Event.Paused.class), all(Event.Frozen.class));
     keyLosses = all(Event.KeyLost.class);
+    depositions = all(Event.Deposed.class);
     events.forEach(this::attach);
     tenures = byId.values().stream().sorted(Comparator.comparingLong(Tenure::begin)).toList();
     byLock = tenures.stream().collect(groupingBy(Tenure::lock));
@@ -66,17 +69,13 @@ final class Timeline {
 
   /**
    * Tells whether the documented exception covers a hold at some time: it had been broken or its
-   * Redis primary had lost keys by then, and it ended within half a lease of that.
+   * Redis primary had lost keys or its place by then, and it ended within half a lease of that.
    */
   boolean isExempt(Tenure tenure, long time) {
-    return keyLosses.stream()
-        .anyMatch(
-            loss ->
-                strikes(loss, tenure)
-                    && loss.from() <= time
-                    && tenure.end() - loss.at()
-                        <= lease / 2
-                            + pauses.ofMachineOr(tenure.worker(), loss.at(), tenure.end()));
+    return Stream.concat(
+            keyLosses.stream().filter(loss -> strikes(loss, tenure) && loss.from() <= time).map(Event::at),
+            depositions.stream().map(Event::at).filter(at -> at <= time))
+        .anyMatch(at -> tenure.end() - at <= lease / 2 + pauses.ofMachineOr(tenure.worker(), at, tenure.end()));
   }
 
   private static boolean strikes(Event.KeyLost loss, Tenure tenure) {

@@ -1,10 +1,12 @@
 package io.dmutex.comparison.faults.deployment;
 
+import io.dmutex.comparison.faults.history.Event;
 import io.dmutex.comparison.faults.history.History;
 import io.dmutex.comparison.faults.schedule.Fault;
 import io.dmutex.comparison.faults.schedule.Scene;
 import io.dmutex.testkit.server.RedisSentinel;
 import io.dmutex.testkit.server.RedisServer;
+import java.io.UncheckedIOException;
 import java.util.List;
 
 /** A primary, two replicas and three sentinels. */
@@ -59,6 +61,8 @@ final class SentinelRedis extends Servers<RedisServer> {
     topology.pauseReplication();
     Thread.sleep(scene.dice().nextLong(scene.stage().lease().toMillis()));
     topology.switchOver();
+    History history = scene.stage().history();
+    history.add(new Event.Deposed(history.now()));
     primaries.noteFailovers();
     topology.resumeReplication();
     return () -> demote(old);
@@ -68,8 +72,12 @@ final class SentinelRedis extends Servers<RedisServer> {
   private void demote(RedisServer old) {
     RedisServer primary = topology.primary();
     if (!primary.equals(old)) {
-      old.command("REPLICAOF", primary.host(), String.valueOf(primary.port()));
-      old.command("CONFIG", "REWRITE");
+      try {
+        old.command("REPLICAOF", primary.host(), String.valueOf(primary.port()));
+        old.command("CONFIG", "REWRITE");
+      } catch (UncheckedIOException hungUp) {
+        // A sentinel came first: it closes every connection of a server that it demotes.
+      }
     }
   }
 }

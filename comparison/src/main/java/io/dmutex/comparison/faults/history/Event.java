@@ -73,11 +73,14 @@ public sealed interface Event {
   record Paused(long at, long from, String process) implements Event {}
 
   /**
-   * One hold was broken or, if none is named, a Redis primary may have lost the lock's key. These
-   * are the only exceptions to exclusion.
+   * One hold was broken or, if none is named, a Redis primary may have lost the lock's key. With
+   * {@link Deposed}, these are the only exceptions to exclusion.
    */
   record KeyLost(long at, long from, String lock, @Nullable String hold, String cause)
       implements Event {}
+
+  /** A Redis primary was replaced while it ran, and grants on for clients that have not heard. */
+  record Deposed(long at) implements Event {}
 
   /** The faults are over and the servers ready, so each of these contenders must get a lock. */
   record Healed(long at, List<String> contenders) implements Event {}

@@ -22,7 +22,6 @@ import java.util.Set;
 /** Plays rounds of faults. It only acts and records: the checker judges. */
 final class Director {
   private static final int ROUNDS_BETWEEN_AUDITS = 10;
-  
 
   // In leases. The first two are beyond the checker's limits, so that it sees them passed.
   private static final int TAKEOVER_PATIENCE = 5;

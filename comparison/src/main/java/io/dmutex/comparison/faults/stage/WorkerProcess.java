@@ -118,8 +118,7 @@ public final class WorkerProcess {
     tell(new Message.Order(verb, List.of(arguments)));
     Message.Done done = replies.poll(PATIENCE.toSeconds(), SECONDS);
     if (done == null) {
-      throw new IllegalStateException(
-          name() + " did not " + verb + " in " + PATIENCE);
+      throw new IllegalStateException(name() + " did not " + verb + " in " + PATIENCE);
     }
     if (done.at() < before || done.at() > history.now()) {
       throw new IllegalStateException("The JVMs of this machine do not share a monotonic clock");

@@ -107,7 +107,14 @@ class SafetyTest {
   }
 
   @Test
-  void norALostUpdate() {
+  void aDeposedPrimaryMayGrantForHalfALeaseAndNoLonger() {
+    script.add(new Event.Deposed(micros(50))).granted("B", 210, 6, 1000).released("A", 550);
+    assertThat(script.findings()).isEmpty();
+    assertThat(script.granted("C", 540, 7, 1000).findings()).containsExactly(OVERLAP);
+  }
+
+  @Test
+  void aFailoverExcusesNoLostUpdate() {
     script.failover(LOCK, 150, 200);
     script.add(new Event.Wrote(micros(300), LOCK, 6, 1, true));
     script.add(new Event.Wrote(micros(301), LOCK, 5, 1, true));

@@ -143,6 +143,12 @@ public final class Locks {
       }
     }
 
+    /** Finding the new primary can take a heartbeat, so its holders cannot wait for another. */
+    @Override
+    public void failedOver() {
+      roster.all().forEach(contender -> contender.poll(stores.get(index)));
+    }
+
     @Override
     public void hearingChanged() {
       if (stores.get(index).inbox().isHearing()) {

@@ -24,6 +24,9 @@ public final class Inbox implements Call.Caller {
 
     /** Reports that messages have begun, or ceased, to arrive. */
     void hearingChanged();
+
+    /** Reports that a primary has been replaced, so that any key may be gone. */
+    void failedOver();
   }
 
   private final Wiring wiring;
@@ -54,7 +57,8 @@ public final class Inbox implements Call.Caller {
             dialer.drop(RedisFailure.of(Kind.POSTPONED, "its server is no longer a primary"));
           }
           keepOpen();
-        });
+        },
+        listener::failedOver);
   }
 
   /** Tells whether messages are believed to arrive. */

@@ -28,6 +28,7 @@ public final class Router implements Topology.Listener {
 
   private Set<Address> primaries = Set.of();
   private Runnable onChange = () -> {};
+  private Runnable onFailover = () -> {};
   private boolean closed;
 
   /** Creates a router that has not yet connected. */
@@ -90,6 +91,9 @@ public final class Router implements Topology.Listener {
     if (changed && !closed) {
       current.forEach(address -> nodeAt(address).warmUp());
       onChange.run();
+      if (!deposed.isEmpty()) {
+        onFailover.run();
+      }
     }
   }
 
@@ -98,9 +102,10 @@ public final class Router implements Topology.Listener {
     takeParked().forEach(call -> call.caller.failed(call, failure));
   }
 
-  /** Begins to connect, and calls back whenever the set of primaries has changed. */
-  void start(Runnable onChange) {
+  /** Begins to connect. Calls back when the set of primaries changes, and again if one has gone. */
+  void start(Runnable onChange, Runnable onFailover) {
     this.onChange = onChange;
+    this.onFailover = onFailover;
     topology.start(this);
   }
 
