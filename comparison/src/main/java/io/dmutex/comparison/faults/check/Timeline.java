@@ -73,9 +73,14 @@ final class Timeline {
    */
   boolean isExempt(Tenure tenure, long time) {
     return Stream.concat(
-            keyLosses.stream().filter(loss -> strikes(loss, tenure) && loss.from() <= time).map(Event::at),
+            keyLosses.stream()
+                .filter(loss -> strikes(loss, tenure) && loss.from() <= time)
+                .map(Event::at),
             depositions.stream().map(Event::at).filter(at -> at <= time))
-        .anyMatch(at -> tenure.end() - at <= lease / 2 + pauses.ofMachineOr(tenure.worker(), at, tenure.end()));
+        .anyMatch(
+            at ->
+                tenure.end() - at
+                    <= lease / 2 + pauses.ofMachineOr(tenure.worker(), at, tenure.end()));
   }
 
   private static boolean strikes(Event.KeyLost loss, Tenure tenure) {
