@@ -47,6 +47,6 @@ public record Address(String host, int port) {
 
   @Override
   public String toString() {
-    return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+    return (host.contains(":") || host.contains("%") ? "[" + host + "]" : host) + ":" + port;
   }
 }

@@ -16,6 +16,7 @@ import io.dmutex.peer.internal.view.Lease;
 import io.dmutex.peer.internal.view.Roster;
 import io.dmutex.peer.internal.wire.Traffic;
 import io.dmutex.peer.internal.wire.Wire;
+import io.dmutex.spi.Address;
 import io.dmutex.spi.Attempt;
 import io.dmutex.spi.Backend;
 import io.dmutex.spi.DaemonThreads;
@@ -56,6 +57,7 @@ public final class PeerBackend implements Backend {
   private final EventLoop loop = group.next();
   private final Transport transport;
   private final Node node;
+  private List<Integer> loggedView = List.of();
   private long tickedAt;
 
   /** Starts to join or visit the group. A member's port is bound when this returns. */
@@ -166,8 +168,24 @@ public final class PeerBackend implements Backend {
     }
     try {
       transport.tick();
+      logView();
     } catch (RuntimeException e) {
       LOG.error("A timer of {} failed", describe(), e); // Thrown on, it would be the last tick.
+    }
+  }
+
+  private void logView() {
+    List<Integer> view = node.grantingView();
+    if (!settings.isMember() || view.equals(loggedView)) {
+      return;
+    }
+    loggedView = view;
+    Address self = settings.members().get(settings.slot());
+    if (view.isEmpty()) {
+      LOG.info("{} has stopped granting: {}", self, node.trouble().getMessage());
+    } else {
+      List<Address> members = view.stream().map(settings.members()::get).toList();
+      LOG.info("{} is granting in the view {}", self, PeerSettings.format(members));
     }
   }
 

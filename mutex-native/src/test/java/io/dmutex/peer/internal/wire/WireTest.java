@@ -82,6 +82,13 @@ class WireTest {
   }
 
   @Test
+  void anAddressWithAZoneAndNoColonCanBeSentOn() {
+    byte[] hello = HexFormat.of().parseHex("0102802501075b3225315d3a310100");
+
+    assertThat(read(bodyOf(read(hello)))).isEqualTo(read(hello));
+  }
+
+  @Test
   void anOversizedFrameIsRefusedByItsLengthAlone() {
     EmbeddedChannel channel = new EmbeddedChannel(Wire.newFramer());
 
