@@ -35,8 +35,9 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- Each module sets its own. -->
     <module.name>io.dmutex.unnamed</module.name>
-    <!-- A module may add flags for its test JVM. -->
-    <argLine/>
+    <!-- Tests are too short to repay the optimising compiler. A module may add flags. -->
+    <argLine>-XX:TieredStopAtLevel=1 ${test.jvm.flags}</argLine>
+    <test.jvm.flags/>
 
     <curator.version>5.9.0</curator.version>
     <jedis.version>8.0.2</jedis.version>
@@ -308,6 +309,7 @@
             <artifactId>maven-javadoc-plugin</artifactId>
             <version>3.12.0</version>
             <configuration>
+              <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
               <doclint>all,-missing</doclint>
               <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
               <legacyMode>true</legacyMode>

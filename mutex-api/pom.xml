@@ -16,7 +16,7 @@
   <properties>
     <module.name>io.dmutex</module.name>
     <!-- As on a large machine: with a parallelism of 1, futures do not use the common pool. -->
-    <argLine>-Djava.util.concurrent.ForkJoinPool.common.parallelism=2</argLine>
+    <test.jvm.flags>-Djava.util.concurrent.ForkJoinPool.common.parallelism=2</test.jvm.flags>
   </properties>
 
   <dependencies>

@@ -18,7 +18,7 @@
     <older-netty.version>4.1.137.Final</older-netty.version>
     <!-- Hundreds of members share the test JVM, and must not wait for its compilers or collector,
          nor all stop each second for its housekeeping. -->
-    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmn256m -Xmx1g -XX:+UnlockDiagnosticVMOptions -XX:GuaranteedSafepointInterval=0</argLine>
+    <test.jvm.flags>-XX:+UseSerialGC -Xmn256m -Xmx1g -XX:+UnlockDiagnosticVMOptions -XX:GuaranteedSafepointInterval=0</test.jvm.flags>
   </properties>
 
   <dependencies>

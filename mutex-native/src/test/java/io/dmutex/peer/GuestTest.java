@@ -8,6 +8,7 @@ import io.dmutex.Hold;
 import io.dmutex.MutexClient;
 import io.dmutex.MutexOptions;
 import io.dmutex.peer.internal.algorithm.Scheme;
+import io.dmutex.peer.internal.view.Link;
 import io.dmutex.spi.Address;
 import io.dmutex.testkit.proxy.Ports;
 import java.time.Duration;
@@ -56,8 +57,9 @@ class GuestTest {
       MutexClient guest = group.guest();
       Hold first = guest.mutex("lock").acquire(PATIENCE);
       List<CompletableFuture<Long>> tokens = new ArrayList<>();
-      for (int i = 0; i < 10_000; i++) {
-        tokens.add(guest.mutex("lock").acquireAsync(PATIENCE).thenApply(GuestTest::release));
+      for (int i = 0; i < Link.WINDOW + 100; i++) {
+        tokens.add(
+            guest.mutex("lock").acquireAsync(Duration.ofHours(1)).thenApply(GuestTest::release));
       }
       await()
           .atMost(PATIENCE)

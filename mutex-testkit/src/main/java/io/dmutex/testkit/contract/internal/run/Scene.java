@@ -8,6 +8,7 @@ import io.dmutex.Hold;
 import io.dmutex.Mutex;
 import io.dmutex.MutexClient;
 import io.dmutex.MutexInfo;
+import io.dmutex.MutexUnavailableException;
 import io.dmutex.testkit.contract.Exemption;
 import io.dmutex.testkit.contract.Harness;
 import io.dmutex.testkit.proxy.Direction;
@@ -201,7 +202,15 @@ public final class Scene implements AutoCloseable {
     if (has(Exemption.REDLOCK)) {
       sleep(0.1); // There is no queue to count.
     } else {
-      Waiting.until(count + " waiting for " + lock, () -> waiters(lock) == count);
+      Waiting.until(count + " waiting for " + lock, () -> isCounted(lock, count));
+    }
+  }
+
+  private boolean isCounted(String lock, int count) {
+    try {
+      return waiters(lock) == count;
+    } catch (MutexUnavailableException behindACrowdsRequests) {
+      return false;
     }
   }
 
