@@ -21,9 +21,9 @@
   <modules>
     <module>mutex-api</module>
     <module>mutex-testkit</module>
-    <module>mutex-zookeeper</module>
-    <module>mutex-redis</module>
     <module>mutex-native</module>
+    <module>mutex-redis</module>
+    <module>mutex-zookeeper</module>
     <module>mutex-cli</module>
     <module>mutex-spring</module>
     <module>comparison</module>

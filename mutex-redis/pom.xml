@@ -15,6 +15,8 @@
 
   <properties>
     <module.name>io.dmutex.redis</module.name>
+    <!-- Each topology's contract runs here on one driver; scripts/versions runs the other too. -->
+    <excludedGroups>versions</excludedGroups>
   </properties>
 
   <dependencies>

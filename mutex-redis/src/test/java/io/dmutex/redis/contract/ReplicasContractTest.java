@@ -4,9 +4,11 @@ import io.dmutex.testkit.contract.Harness;
 import io.dmutex.testkit.contract.Harnesses;
 import io.dmutex.testkit.contract.MutexContract;
 import io.dmutex.testkit.server.RedisReplication;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.parallel.Isolated;
 
 @Isolated
+@Tag("versions")
 class ReplicasContractTest extends MutexContract {
   @Override
   protected Harness startHarness() {

@@ -46,6 +46,7 @@ final class RedlockContender extends Contender {
   private long token;
   private @Nullable Future<?> sealTimer;
   private boolean sealIsLate;
+  private boolean hasPlace;
   private long roundBeganAt;
 
   /** Set only when a majority has confirmed this round, or adoption could undo a break. */
@@ -213,7 +214,11 @@ final class RedlockContender extends Contender {
       decideBusy();
     } else if (ballot.count(QUEUED) > 0 && ballot.hasMajority(VOTED, QUEUED)) {
       roster.markWaiting(this);
+      hasPlace = true;
       attempt.confirmed(ballot.majoritySince(VOTED, QUEUED) + pace.validity());
+    } else if (!hasPlace && ballot.count(ABSENT, REFUSED) > 0) {
+      // Should the rest stay silent, this says more than "no answer".
+      attempt.unreachable(ballot.trouble());
     }
   }
 
