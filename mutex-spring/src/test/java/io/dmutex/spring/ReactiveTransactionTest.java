@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.dmutex.MutexClient;
 import io.dmutex.MutexLostException;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -15,6 +16,7 @@ import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.reactive.AbstractReactiveTransactionManager;
 import org.springframework.transaction.reactive.GenericReactiveTransaction;
 import org.springframework.transaction.reactive.TransactionSynchronizationManager;
+import reactor.core.Disposable;
 import reactor.core.publisher.Mono;
 
 class ReactiveTransactionTest {
@@ -23,6 +25,7 @@ class ReactiveTransactionTest {
   static class Journal extends AbstractReactiveTransactionManager {
     final List<String> steps = new CopyOnWriteArrayList<>();
     final MutexClient client;
+    volatile Mono<Void> commitDelay = Mono.empty();
 
     Journal(MutexClient client) {
       this.client = client;
@@ -48,7 +51,7 @@ class ReactiveTransactionTest {
     @Override
     protected Mono<Void> doCommit(
         TransactionSynchronizationManager current, GenericReactiveTransaction status) {
-      return note("commit");
+      return commitDelay.then(note("commit"));
     }
 
     @Override
@@ -86,6 +89,22 @@ class ReactiveTransactionTest {
     service.both(Mono.empty()).block();
     assertThat(steps).containsExactly("begin 1", "commit 1");
     assertThat(app.held()).isEmpty();
+  }
+
+  @Test
+  void aCancellationDuringTheCommitLeavesTheLockUntilItsEnd() throws Exception {
+    CompletableFuture<Void> committing = new CompletableFuture<>();
+    CompletableFuture<Void> committed = new CompletableFuture<>();
+    app.bean(Journal.class).commitDelay =
+        Mono.fromFuture(committed).doOnSubscribe(subscription -> committing.complete(null));
+    Disposable subscription = service.both(Mono.empty()).subscribe();
+    committing.get();
+
+    subscription.dispose();
+    committed.complete(null);
+
+    Application.eventually(() -> steps.size() == 2 && app.held().isEmpty());
+    assertThat(steps).containsExactly("begin 1", "commit 1");
   }
 
   @Test

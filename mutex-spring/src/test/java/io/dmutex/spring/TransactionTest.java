@@ -164,6 +164,24 @@ class TransactionTest {
   }
 
   @Test
+  void aLossDuringAnotherListenerStillRollsBack() {
+    TransactionSynchronization slowListener =
+        new TransactionSynchronization() {
+          @Override
+          public void beforeCommit(boolean readOnly) {
+            app.breakHold("a");
+          }
+        };
+    Runnable body =
+        () -> {
+          increment();
+          TransactionSynchronizationManager.registerSynchronization(slowListener);
+        };
+    assertThatThrownBy(() -> service.both(body)).isInstanceOf(MutexLostException.class);
+    assertThat(count()).isZero();
+  }
+
+  @Test
   void laterCallsInTheTransactionUseTheKeptHold() {
     service.transaction(
         () -> {

@@ -75,6 +75,13 @@ final class Custody {
     return due();
   }
 
+  /** Makes the holds wait for a transaction too, and tells whether they did not already. */
+  synchronized boolean joinTransaction() {
+    boolean joins = !inTransaction;
+    inTransaction = true;
+    return joins;
+  }
+
   /** Ends the transaction, and returns the holds that are now due for release. */
   synchronized List<Hold> endTransaction() {
     inTransaction = false;

@@ -37,7 +37,12 @@ final class ReactiveCall {
               Enclosing.in(context).holds().forEach(Hold::ensureValid);
               return Mono.empty();
             });
-    return as(kind, Flux.concat((Publisher<?>) publisher, check));
+    Mono<Object> join =
+        MutexInterceptor.HAS_TRANSACTIONS
+            ? Mono.deferContextual(
+                context -> ReactiveTransactions.keepUntilEnd(context.get(Custody.class)))
+            : Mono.empty();
+    return as(kind, Flux.concat(join, (Publisher<?>) publisher, check));
   }
 
   private static Flux<Object> visit(Call call, Custody custody, ContextView context) {
@@ -45,7 +50,8 @@ final class ReactiveCall {
     call.names().forEach(enclosing::refuse);
     Visit visit = new Visit(call, custody);
     return Mono.fromFuture(visit.acquireAsync())
-        .flatMapMany(hold -> body(call, hold, enclosing))
+        .flatMapMany(
+            hold -> body(call, hold, enclosing).contextWrite(Context.of(Custody.class, custody)))
         .onErrorResume(e -> Mono.fromFuture(visit.leaveAsync(e)).then(Mono.error(e)))
         .concatWith(Mono.fromFuture(() -> visit.leaveAsync(null)).then(Mono.empty()))
         // Unlike doOnCancel, this runs after the body has been cancelled.

@@ -13,24 +13,40 @@ final class ReactiveTransactions {
 
   /** Gives the custody of the subscriber's transaction, or nothing if it has none. */
   static Mono<Custody> callersCustody() {
+    return current().map(ReactiveTransactions::custodyOf);
+  }
+
+  /**
+   * Keeps a call's holds through its own transaction, whose commit a cancellation does not stop.
+   */
+  static Mono<Object> keepUntilEnd(Custody custody) {
+    return current()
+        .filter(transaction -> custody.joinTransaction())
+        .doOnNext(transaction -> transaction.registerSynchronization(new Keeper(custody, false)))
+        .then(Mono.empty());
+  }
+
+  private static Mono<TransactionSynchronizationManager> current() {
     return TransactionSynchronizationManager.forCurrentTransaction()
         .onErrorComplete(NoTransactionException.class)
-        .filter(current -> current.isSynchronizationActive() && current.isActualTransactionActive())
-        .map(ReactiveTransactions::custodyOf);
+        .filter(
+            current -> current.isSynchronizationActive() && current.isActualTransactionActive());
   }
 
   private static Custody custodyOf(TransactionSynchronizationManager transaction) {
     for (TransactionSynchronization registered : transaction.getSynchronizations()) {
-      if (registered instanceof Keeper keeper) {
+      if (registered instanceof Keeper keeper && keeper.shared()) {
         return keeper.custody();
       }
     }
-    Keeper keeper = new Keeper(Custody.forTransaction());
+    Keeper keeper = new Keeper(Custody.forTransaction(), true);
     transaction.registerSynchronization(keeper);
     return keeper.custody();
   }
 
-  private record Keeper(Custody custody) implements TransactionSynchronization, Ordered {
+  /** A shared custody serves every later call in the transaction. */
+  private record Keeper(Custody custody, boolean shared)
+      implements TransactionSynchronization, Ordered {
     @Override
     public Mono<Void> beforeCommit(boolean readOnly) {
       return Mono.fromRunnable(custody::ensureValid);

@@ -61,13 +61,26 @@ final class Transactions {
       }
     }
 
+    /** Checks again after the application's own listeners, which may be slow or take locks. */
+    @Override
+    public void beforeCommit(TransactionExecution transaction) {
+      if (transaction.isNewTransaction()
+          && TransactionSynchronizationManager.isSynchronizationActive()) {
+        for (var registered : TransactionSynchronizationManager.getSynchronizations()) {
+          if (registered instanceof Veto veto) {
+            veto.check().run();
+          }
+        }
+      }
+    }
+
     @Override
     public int getOrder() {
       return LOWEST_PRECEDENCE;
     }
   }
 
-  /** Checks as late as it can: the default order is the last. */
+  /** Works with any transaction manager, also one that takes no listeners. */
   private record Veto(Runnable check) implements TransactionSynchronization {
     @Override
     public void beforeCommit(boolean readOnly) {
