@@ -70,6 +70,19 @@ class SignalsIT extends CliTestBase {
   }
 
   @Test
+  void theWorkersOfAKilledCommandAreStoppedBeforeTheLockGoes() {
+    Invocation holder = run(MEMORY, "sleep 120 & echo $! > pid; kill -KILL $$");
+    holder.endsQuietly(137);
+    assertThat(isRunning(awaitLine("pid"))).isFalse();
+  }
+
+  @Test
+  void aQuotedCommandLineIsNotRepeatedInTheError() {
+    Invocation mistake = dmutex(MEMORY, "run", name, "--", "mysqldump -ps3cret shop");
+    assertThat(mistake.fails(127)).contains("mysqldump").doesNotContain("s3cret");
+  }
+
+  @Test
   void aBackgroundJobThatIgnoresIntIsStoppedToo() {
     Invocation holder = run(MEMORY, "sleep 120 & echo $! > pid; wait");
     String pid = awaitLine("pid");

@@ -2,6 +2,7 @@ package io.dmutex.cli.internal.command;
 
 import io.dmutex.cli.internal.text.Arguments;
 import io.dmutex.cli.internal.text.Word;
+import java.io.File;
 import java.util.List;
 
 /** The {@code NAME -- COMMAND...} of a {@code run}. */
@@ -30,8 +31,10 @@ record Job(String name, List<Word> command) {
         "run needs one lock name, then --, then a command, as in: dmutex run backup -- ./backup.sh");
   }
 
+  /** Returns the program for display. A quoted command line or a variable may hold a secret. */
   String program() {
-    return command.get(0).text();
+    String word = command.get(0).text();
+    return new File(word).exists() ? word : word.replaceFirst("(?s)([\\s=]).*", "$1...");
   }
 
   /** Returns the program's name alone, since its arguments may be secret. */

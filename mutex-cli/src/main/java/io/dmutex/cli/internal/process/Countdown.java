@@ -13,6 +13,9 @@ final class Countdown {
   private static final int TERM_DIVISOR = 6;
   private static final int KILL_DIVISOR = 24;
 
+  /** The client itself frees a lost lock within a second, however long the lease. */
+  private static final long GRACE_AFTER_LOSS = 500_000_000;
+
   private long peak;
   private long remaining;
   private long observedAt;
@@ -38,11 +41,12 @@ final class Countdown {
   }
 
   /**
-   * Returns how long work that is told to stop now may take. A lock that was taken away leaves the
-   * usual time; one that ran out while this process was paused leaves none.
+   * Returns how long work that is told to stop now may take. A lock that was taken away leaves at
+   * most half a second; one that ran out while this process was paused leaves none.
    */
   long grace() {
     long left = Math.min(validUntil - observedAt, peak / TERM_DIVISOR);
-    return Math.max(0, left - peak / KILL_DIVISOR);
+    long grace = Math.max(0, left - peak / KILL_DIVISOR);
+    return remaining == 0 ? Math.min(grace, GRACE_AFTER_LOSS) : grace;
   }
 }

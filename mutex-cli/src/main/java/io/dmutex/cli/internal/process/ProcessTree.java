@@ -66,10 +66,9 @@ final class ProcessTree {
 
   /** Sends KILL to all. One that is being started at this moment needs another call. */
   void kill() {
+    members.forEach(ProcessHandle::destroyForcibly); // A search can be slow.
     search();
-    for (ProcessHandle member : members) {
-      member.destroyForcibly();
-    }
+    members.forEach(ProcessHandle::destroyForcibly);
   }
 
   /** Passes on a signal: one that stops work to all, and any other to the command alone. */

@@ -12,9 +12,7 @@ public record Signal(String name, int number) {
   /** The signals that ask work to end. Any other is a message for the command alone. */
   private static final Set<String> STOPPING = Set.of("HUP", "INT", "TERM");
 
-  /** HUP, INT and TERM have these numbers on every system. */
-  private static final Set<Integer> STOPPING_NUMBERS = Set.of(1, 2, 15);
-
+  private static final int HIGHEST_NUMBER = 64;
   private static final int SHELL_OFFSET = 128;
 
   /** Returns the status that a shell shows for a process that this signal ended. */
@@ -22,9 +20,9 @@ public record Signal(String name, int number) {
     return SHELL_OFFSET + number;
   }
 
-  /** Tells whether a process with this status was asked to end. */
+  /** Tells whether a process with this status was ended by a signal. */
   static boolean stopped(int exitStatus) {
-    return STOPPING_NUMBERS.contains(exitStatus - SHELL_OFFSET);
+    return exitStatus > SHELL_OFFSET && exitStatus <= SHELL_OFFSET + HIGHEST_NUMBER;
   }
 
   boolean stops() {

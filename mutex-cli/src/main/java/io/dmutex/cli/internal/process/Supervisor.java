@@ -44,6 +44,7 @@ public final class Supervisor {
   private boolean surveyed;
   private boolean swept;
   private boolean killed;
+  private boolean askedToStop;
   private long killAt = NEVER;
 
   /** Takes a child that was started with {@link #HOLD_VARIABLE}, and the nanoseconds to KILL. */
@@ -58,7 +59,7 @@ public final class Supervisor {
   /** Returns when the command has ended and, if it was asked to stop, all that it started. */
   public Ending await() throws InterruptedException {
     CompletableFuture<Void> done = new CompletableFuture<>();
-    // The client frees a lost lock once its listeners return, so this one stays until the end.
+    // The client frees a lost lock once its listeners return, or after a second at most.
     hold.onLost(
         loss -> {
           signals.wake();
@@ -69,7 +70,8 @@ public final class Supervisor {
     try {
       watch();
       watched = true;
-      return ending;
+      // A command that was killed behind our back has run, and --at-least must hold for it.
+      return ending == Ending.SIGNALLED && !askedToStop ? Ending.FINISHED : ending;
     } finally {
       if (!watched) {
         tree.kill(); // Our own failure is about to free the lock.
@@ -114,7 +116,7 @@ public final class Supervisor {
 
   /** Given that the child has ended. What it leaves behind of its own accord is its business. */
   private boolean isAllOver() {
-    // Ctrl-C reaches the child directly, and it may die before we hear of ours.
+    // Its children may still be at work. And Ctrl-C may end it before we hear of ours.
     if (ending == Ending.FINISHED && Signal.stopped(child.exitValue())) {
       ending = Ending.SIGNALLED;
     }
@@ -134,6 +136,7 @@ public final class Supervisor {
   private void forward(Signal signal) {
     tree.forward(signal);
     if (signal.stops()) {
+      askedToStop = true;
       ending = ending == Ending.FINISHED ? Ending.SIGNALLED : ending;
       startKillTimer();
     }

@@ -44,6 +44,13 @@ class CountdownTest {
   }
 
   @Test
+  void aLongLeaseDoesNotLengthenTheGraceAfterALoss() {
+    countdown.observe(0, 60_000_000_000L);
+    countdown.observe(10, 0);
+    assertThat(countdown.grace()).isEqualTo(500_000_000L);
+  }
+
+  @Test
   void aLockThatRanOutDuringAPauseLeavesNone() {
     countdown.observe(0, FRESH);
     countdown.observe(2 * LEASE, 0);
