@@ -14,6 +14,9 @@ import java.util.concurrent.locks.Lock;
  * does not get both locks leaves with neither. The bridge is reentrant if the old lock is.
  */
 public final class LockBridge implements Lock {
+  /** A shorter wait could end before the backend has answered, so it becomes one attempt. */
+  private static final long SHORTEST_WAIT = TimeUnit.MILLISECONDS.toNanos(100);
+
   private final Lock old;
   private final Lock ours;
 
@@ -59,7 +62,10 @@ public final class LockBridge implements Lock {
     long start = System.nanoTime();
     return old.tryLock(time, unit)
         && keepOldOnlyIf(
-            () -> ours.tryLock(limit - (System.nanoTime() - start), TimeUnit.NANOSECONDS));
+            () -> {
+              long left = limit - (System.nanoTime() - start);
+              return ours.tryLock(left < SHORTEST_WAIT ? 0 : left, TimeUnit.NANOSECONDS);
+            });
   }
 
   /**

@@ -32,6 +32,7 @@ class BadInputTest extends RedisTestBase {
           redis://:s3cret@a?ca-file=no-such.pem         | no readable file
           redis://:s3cret@a?ca-file=pom.xml             | must be PEM
           rediss://:s3cret@a?tls=false                  | also asks for TLS
+          redis://:s3cret@a?verify-hostname&tls=no      | also asks for TLS
           redis-sentinel://a?sentinel-password=s3cret   | needs master=
           redis-cluster://:s3cret@a/1                   | only database 0
           redis-cluster://:s3cret@a?address-map=b       | must list pairs

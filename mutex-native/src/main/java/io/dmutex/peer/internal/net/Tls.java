@@ -38,9 +38,15 @@ final class Tls {
     File certificate = file(uri, "cert-file");
     File key = uri.option("key-file").isPresent() ? file(uri, "key-file") : certificate;
     boolean implied =
-        authority != null || certificate != null || key != null || uri.flag("mutual-tls", false);
+        authority != null
+            || certificate != null
+            || key != null
+            || uri.flag("mutual-tls", false)
+            || uri.option("verify-hostname").isPresent();
     if (!uri.flag("tls", implied)) {
-      require(!implied, "tls=false contradicts ca-file, cert-file, key-file and mutual-tls");
+      require(
+          !implied,
+          "tls=false contradicts ca-file, cert-file, key-file, mutual-tls and verify-hostname");
       return NONE;
     }
     require(key == null || certificate != null, "key-file needs cert-file");

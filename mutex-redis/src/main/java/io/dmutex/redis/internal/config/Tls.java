@@ -21,7 +21,7 @@ public record Tls(
   static final List<String> OPTIONS =
       List.of("tls", "ca-file", "cert-file", "key-file", "verify-hostname");
 
-  /** Reads the options, and proves the files readable. Naming a file turns TLS on. */
+  /** Reads the options, and proves the files readable. Any of them turns TLS on. */
   static Optional<Tls> from(MutexUri uri, boolean schemeAsksForIt) {
     File certFile = file(uri, "cert-file");
     File keyFile = file(uri, "key-file");
@@ -34,7 +34,11 @@ public record Tls(
             certFile,
             keyFile == null ? certFile : keyFile,
             uri.flag("verify-hostname", true));
-    boolean implied = schemeAsksForIt || tls.caFile != null || certFile != null;
+    boolean implied =
+        schemeAsksForIt
+            || tls.caFile != null
+            || certFile != null
+            || uri.option("verify-hostname").isPresent();
     if (!uri.flag("tls", implied)) {
       if (implied) {
         throw new IllegalArgumentException("The URI has tls=false, but also asks for TLS");
