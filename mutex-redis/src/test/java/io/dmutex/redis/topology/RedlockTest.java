@@ -114,6 +114,7 @@ class RedlockTest extends ClientTestBase {
         .until(() -> !vote.updateAndGet(v -> servers.get(2).command("GET", "dmutex:a")).isEmpty());
     await().until(() -> servers.get(1).command("KEYS", "dmutex:a?queue").size() == 1);
 
+    Thread.sleep(300); // For the vote to reach the client; without it, no seal is ever late.
     route.to(servers.get(2)).cut();
     servers.get(0).command("DEL", "dmutex:a");
     await().until(() -> !servers.get(0).command("GET", "dmutex:a").isEmpty());
