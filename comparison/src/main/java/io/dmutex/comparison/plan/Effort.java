@@ -26,11 +26,11 @@ public record Effort(
   public static final Effort FULL =
       new Effort(
           Duration.ofSeconds(10),
-          5,
+          4,
           Duration.ofMillis(300),
           Timing.DEFAULT.lease(),
           List.of(2, 4, 8, 16, 32),
-          List.of(32, 100, 200),
+          List.of(32, 200),
           List.of(10, 100));
 
   /** Every measure, in under ten minutes on two cores. */

@@ -7,8 +7,8 @@ public enum Measure {
   SPEED,
   MESSAGES,
   FAILURES,
-  SCALE,
-  CODE;
+  CODE,
+  SCALE;
 
   /** Returns its name in flags. */
   @Override

@@ -40,7 +40,8 @@ final class MethodSection {
                     ? " Some servers were given by flags; for those, loopback means no added delay."
                     : ""),
             """
-            dmutex has its default options. Redisson has its watchdog on. Spring Integration's \
+            dmutex has its default options. Redisson has its watchdog on and an I/O thread for each \
+            core. Spring Integration's \
             registry is in pub/sub mode on Lettuce, without renewal. Curator's lock is \
             InterProcessMutex. The textbook lock is SET NX PX on Jedis, with a 50 ms poll and a \
             Lua release. Redlock has three servers.\

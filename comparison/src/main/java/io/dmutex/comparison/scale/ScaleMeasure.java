@@ -13,7 +13,7 @@ import java.util.Locale;
 /** Strains one client of Redis, ZooKeeper and a central group, at each size of the plan. */
 public final class ScaleMeasure {
   private static final List<Subject> SUBJECTS =
-      List.of(Subject.CENTRAL, Subject.ZOOKEEPER, Subject.REDIS);
+      List.of(Subject.CENTRAL, Subject.REDIS, Subject.ZOOKEEPER);
   private static final int HOLDS = 100_000;
   private static final int ZOOKEEPER_HOLDS = 10_000;
   private static final int WAITERS = 10_000;

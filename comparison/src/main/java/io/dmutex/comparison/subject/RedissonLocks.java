@@ -16,6 +16,8 @@ final class RedissonLocks implements Locks {
     Config config = new Config();
     config.setLockWatchdogTimeout(target.lease().toMillis());
     config.setUsername(target.user()).setPassword(target.password());
+    // With its default of 32 it is no faster, and on few cores somewhat slower.
+    config.setNettyThreads(Runtime.getRuntime().availableProcessors());
     config.useSingleServer().setAddress(target.toString()).setDatabase(target.database());
     this.client = Redisson.create(config);
     this.kind = kind;
