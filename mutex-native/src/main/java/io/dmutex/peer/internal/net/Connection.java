@@ -7,6 +7,7 @@ import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.MaxMessagesRecvByteBufAllocator;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.socket.DuplexChannel;
@@ -54,6 +55,11 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
 
   void start() {
     channel.config().setWriteBufferWaterMark(new WriteBufferWaterMark(MOST_UNSENT, MOST_UNSENT));
+    // Netty would read 16 buffers in a turn, and a flood on one link would delay the heartbeats.
+    channel
+        .config()
+        .<MaxMessagesRecvByteBufAllocator>getRecvByteBufAllocator()
+        .maxMessagesPerRead(1);
     channel.pipeline().addLast(this);
   }
 

@@ -31,10 +31,12 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whatever arrives at a member's port, it hangs up, and its group's locks go on. */
+@Isolated("Its floods would starve other tests' members, and their work its own")
 class StrangersTest {
   private static final String SECRET = "hunter2";
   private static final String CHALLENGE = "0123";
