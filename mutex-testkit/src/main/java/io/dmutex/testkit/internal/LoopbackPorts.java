@@ -4,8 +4,10 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /** Finds loopback ports on which a server can stop and start again. */
 public final class LoopbackPorts {
@@ -17,16 +19,22 @@ public final class LoopbackPorts {
   private static final int FIRST = 10_000;
   private static final int COUNT = 22_000;
 
-  private static final AtomicInteger NEXT =
-      new AtomicInteger(ThreadLocalRandom.current().nextInt(COUNT));
+  // A port is unbound while its server is stopped, so a probe cannot tell that another JVM has it.
+  // A JVM therefore claims a block of ports by listening on the first one.
+  private static final int BLOCK = 100;
+  private static final int MOST_CLAIMS = 70;
+  private static final Map<Integer, ServerSocket> CLAIMS = new LinkedHashMap<>();
+
+  private static int next = ThreadLocalRandom.current().nextInt(COUNT);
 
   private LoopbackPorts() {}
 
-  /** Returns a port that is free now and is not among the last 20,000 that this JVM was given. */
-  public static int free() {
+  /** Returns a port that is free now, and that no JVM with this testkit was given lately. */
+  public static synchronized int free() {
     IOException refusal = null;
-    for (int tries = 0; tries < 1_000; tries++) {
-      int port = FIRST + Math.floorMod(NEXT.getAndIncrement(), COUNT);
+    for (int tries = 0; tries < COUNT; tries++) {
+      next = (next + 1) % COUNT;
+      int port = FIRST + next;
       try {
         probe(port);
         return port;
@@ -38,7 +46,7 @@ public final class LoopbackPorts {
   }
 
   /** Returns a free port such that the one so far above it is free too. */
-  public static int freePair(int distance) {
+  public static synchronized int freePair(int distance) {
     IOException refusal = null;
     for (int tries = 0; tries < 1_000; tries++) {
       int one = free();
@@ -76,9 +84,23 @@ public final class LoopbackPorts {
    * socket for a moment, and a listening copy would keep the port from its user.
    */
   private static void probe(int port) throws IOException {
+    claimBlockOf(port);
     try (Socket socket = new Socket()) {
       socket.setReuseAddress(true);
       socket.bind(loopback(port));
+    }
+  }
+
+  private static void claimBlockOf(int port) throws IOException {
+    int first = port - port % BLOCK;
+    if (CLAIMS.containsKey(first)) {
+      return;
+    }
+    CLAIMS.put(first, listen(first));
+    if (CLAIMS.size() > MOST_CLAIMS) {
+      Iterator<ServerSocket> oldestFirst = CLAIMS.values().iterator();
+      oldestFirst.next().close();
+      oldestFirst.remove();
     }
   }
 }

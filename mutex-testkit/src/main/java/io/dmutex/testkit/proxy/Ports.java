@@ -10,7 +10,7 @@ public final class Ports {
 
   private Ports() {}
 
-  /** Returns a port that is free now and is not among the last 20,000 that this JVM was given. */
+  /** Returns a port that is free now, and that no JVM with this testkit was given lately. */
   public static int free() {
     return LoopbackPorts.free();
   }
