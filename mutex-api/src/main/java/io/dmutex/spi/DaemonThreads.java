@@ -7,6 +7,7 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /** Makes a client's threads, named {@code dmutex-ROLE-N}, and waits for them to end. */
 public final class DaemonThreads {
@@ -50,19 +51,30 @@ public final class DaemonThreads {
   public void awaitEnd(Duration limit) {
     long deadline = System.nanoTime() + limit.toNanos();
     boolean interrupted = false;
-    for (Thread thread : threads) {
-      while (thread.isAlive()
-          && !thread.equals(Thread.currentThread())
-          && deadline - System.nanoTime() > 0) {
-        try {
-          TimeUnit.NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());
-        } catch (InterruptedException e) {
-          interrupted = true;
+    // A thread may start another just before it ends, so one look that finds none is not enough.
+    int calmLooks = 0;
+    while (calmLooks < 2 && deadline - System.nanoTime() > 0) {
+      Thread running = anotherRunningThread();
+      calmLooks = running == null ? calmLooks + 1 : 0;
+      try {
+        if (running != null) {
+          TimeUnit.NANOSECONDS.timedJoin(running, deadline - System.nanoTime());
         }
+      } catch (InterruptedException e) {
+        interrupted = true;
       }
     }
     if (interrupted) {
       Thread.currentThread().interrupt();
     }
+  }
+
+  private @Nullable Thread anotherRunningThread() {
+    for (Thread thread : threads) {
+      if (thread.isAlive() && !thread.equals(Thread.currentThread())) {
+        return thread;
+      }
+    }
+    return null;
   }
 }
