@@ -35,7 +35,8 @@ class ReplicaAcknowledgementTest extends ClientTestBase {
 
   @OnBothDrivers
   void tooFewAcknowledgementsFailTheAttemptAndUndoIt(String driver) {
-    MutexClient client = client(driver);
+    // With a short lease the key would go by itself, and a slow WAIT would pass for silence.
+    MutexClient client = connect(redis.uri(), driver, "replicas=1", "lease=1h", "timeout=30s");
     redis.pauseReplication();
 
     assertThatThrownBy(() -> client.mutex("a").tryAcquire())
