@@ -69,6 +69,11 @@ public final class ClusterSlots implements Topology {
   }
 
   @Override
+  public void recheck() {
+    refresh();
+  }
+
+  @Override
   public void moved(int slot, Address primary) {
     owners[slot] = primary;
   }

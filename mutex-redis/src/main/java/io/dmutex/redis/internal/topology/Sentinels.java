@@ -101,10 +101,10 @@ public final class Sentinels implements Topology {
       opinions.values().removeIf(opinion -> !opinion.isRecent());
     }
     // The first to answer may be one that missed the last failover.
-    boolean enough =
-        opinions.size() > listed / 2
-            || opinions.size() + failures.size() >= listed
-            || primary != null;
+    boolean allHeard =
+        deployment.addresses().stream()
+            .allMatch(one -> opinions.containsKey(one) || failures.containsKey(one));
+    boolean enough = opinions.size() > listed / 2 || allHeard || primary != null;
     Opinion newest =
         opinions.values().stream()
             .max(

@@ -58,7 +58,7 @@ public final class Router implements Topology.Listener {
 
   /** Looks for a new primary: a deposed one that is cut off from its peers still renews holds. */
   public void recheck() {
-    topology.refresh();
+    topology.recheck();
   }
 
   /** Closes every connection. */

@@ -33,6 +33,9 @@ public interface Topology {
   /** Looks again soon. */
   default void refresh() {}
 
+  /** Looks again while locks are held, unless it does so all the time. */
+  default void recheck() {}
+
   /** Takes a server's word that a slot has moved. */
   default void moved(int slot, Address primary) {}
 
