@@ -4,6 +4,9 @@ import java.util.concurrent.CompletableFuture;
 
 /** An open connection, on which commands run in the order sent. */
 public interface Connection extends Line {
-  /** Sends a command without blocking. The future never fails, but may never complete. */
+  /**
+   * Sends a command without blocking. Calls must not overlap. The future never fails, but may never
+   * complete.
+   */
   CompletableFuture<Result> send(Command command);
 }

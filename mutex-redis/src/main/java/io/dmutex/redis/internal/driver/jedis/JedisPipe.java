@@ -13,15 +13,23 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import redis.clients.jedis.exceptions.JedisDataException;
 
 /**
  * One Jedis connection with a thread that writes and a thread that reads. Commands need not wait
- * for earlier replies, and a closed socket is noticed at once.
+ * for earlier replies, and a closed socket is noticed at once. A command whose write cannot block
+ * goes out on the sender's own thread, which saves waking another.
  */
 final class JedisPipe implements Connection {
-  private record Request(Command command, CompletableFuture<Result> result) {}
+  /** So much fits into any socket's buffer, where writing it cannot block. */
+  private static final int BUFFERED_BYTES = 4096;
+
+  private static final int FRAME_BYTES = 16;
+
+  private record Request(Command command, long bytes, CompletableFuture<Result> result) {}
 
   private final Socket plainSocket;
   private final Wire wire;
@@ -29,6 +37,11 @@ final class JedisPipe implements Connection {
   private final Runnable onClosed;
   private final BlockingQueue<Request> unwritten = new LinkedBlockingQueue<>();
   private final Queue<Request> unanswered = new ConcurrentLinkedQueue<>();
+  private final AtomicLong unansweredBytes = new AtomicLong();
+
+  /** Counts the requests that the writing thread has yet to finish. */
+  private final AtomicInteger writing = new AtomicInteger();
+
   private final Thread writer;
   private final Thread reader;
   private final CompletableFuture<RedisFailure> ended = new CompletableFuture<>();
@@ -60,8 +73,13 @@ final class JedisPipe implements Connection {
 
   @Override
   public CompletableFuture<Result> send(Command command) {
-    Request request = new Request(command, new CompletableFuture<>());
-    unwritten.add(request);
+    Request request = new Request(command, sizeOf(command), new CompletableFuture<>());
+    if (unansweredBytes.addAndGet(request.bytes()) <= BUFFERED_BYTES && writing.get() == 0) {
+      writeAtOnce(request);
+    } else {
+      writing.incrementAndGet();
+      unwritten.add(request);
+    }
     failLeftoversIfEnded();
     return request.result();
   }
@@ -79,18 +97,38 @@ final class JedisPipe implements Connection {
   private void write() {
     try {
       while (true) {
-        Request request = unwritten.take();
-        unanswered.add(request);
-        wire.sendCommand(
-            JedisCalls.name(request.command()), JedisCalls.arguments(request.command()));
+        encode(unwritten.take());
         if (unwritten.isEmpty()) {
           wire.push();
         }
+        writing.decrementAndGet();
       }
     } catch (InterruptedException | RuntimeException e) {
       // The reader finds the socket closed or broken too, and knows better why.
       failLeftoversIfEnded();
     }
+  }
+
+  private void writeAtOnce(Request request) {
+    try {
+      encode(request);
+      wire.push();
+    } catch (RuntimeException e) {
+      // The reader finds that out too.
+    }
+  }
+
+  private void encode(Request request) {
+    unanswered.add(request);
+    wire.sendCommand(JedisCalls.name(request.command()), JedisCalls.arguments(request.command()));
+  }
+
+  private static long sizeOf(Command command) {
+    long bytes = 2 * FRAME_BYTES;
+    for (byte[] argument : command.arguments()) {
+      bytes += FRAME_BYTES + argument.length;
+    }
+    return bytes;
   }
 
   private void read() {
@@ -103,7 +141,9 @@ final class JedisPipe implements Connection {
         } else if (unanswered.isEmpty()) {
           result.requireSuccess(); // A server that turns a client away says so unasked.
         } else {
-          unanswered.remove().result().complete(result);
+          Request request = unanswered.remove();
+          unansweredBytes.addAndGet(-request.bytes());
+          request.result().complete(result);
         }
       }
     } catch (RuntimeException e) {
