@@ -30,7 +30,7 @@ final class Lane {
   private final Set<Call> waiting = new LinkedHashSet<>();
 
   private int flights;
-  private long quickestRoundTrip = Long.MAX_VALUE;
+  private long roundTrip;
   private boolean flushPlanned;
   private boolean connecting;
   private boolean scriptSent;
@@ -83,13 +83,13 @@ final class Lane {
 
   private void launch(ServerInfo server) {
     Flight flight = new Flight(wiring, take(LARGEST_FLIGHT), replicated, server);
-    flights++;
+    boolean alone = flights++ == 0;
     link.send(
         flight.commands(scriptSent),
         results -> {
           flights--;
           if (results.get(0).failure() == null) {
-            quickestRoundTrip = Math.min(quickestRoundTrip, flight.age());
+            timeRoundTrip(flight.age(), alone);
           }
           flight.land(results, this::submit, onFailure);
           planFlush();
@@ -101,9 +101,14 @@ final class Lane {
     if (replicated) {
       return 1; // The server would take a second one only after the first one's WAIT.
     }
-    long extra =
-        quickestRoundTrip == Long.MAX_VALUE ? 0 : quickestRoundTrip / ROUND_TRIP_PER_FLIGHT;
-    return (int) Math.min(MOST_FLIGHTS, FEWEST_FLIGHTS + extra);
+    return (int) Math.min(MOST_FLIGHTS, FEWEST_FLIGHTS + roundTrip / ROUND_TRIP_PER_FLIGHT);
+  }
+
+  /**
+   * Only a flight that queued behind no other can show a slower network, and one may be a fluke.
+   */
+  private void timeRoundTrip(long age, boolean alone) {
+    roundTrip = Math.min(age, alone ? 2 * roundTrip + ROUND_TRIP_PER_FLIGHT : roundTrip);
   }
 
   private List<Call> take(int most) {
