@@ -124,10 +124,10 @@ final class RedlockContender extends Contender {
   public void answered(Seat seat, Op op, Reply reply) {
     if (op.type() == Op.Type.VOTE) {
       if (state == State.VOTING) {
-        recordVote(seat, reply);
+        Scrutineer.record(ballot, seat, reply, attempt.waits());
         countVotes();
       } else if (state == State.SEALING && sealIsLate) {
-        recordVote(seat, reply);
+        Scrutineer.record(ballot, seat, reply, attempt.waits());
         if (ballot.markOf(seat.store.index()) == VOTED) {
           seal();
         }
@@ -168,34 +168,6 @@ final class RedlockContender extends Contender {
     if (departures.areComplete()) {
       roster.countLeaving(-1);
     }
-  }
-
-  private void recordVote(Seat seat, Reply reply) {
-    int server = seat.store.index();
-    // One that restarted empty may have forgotten a seal that is still valid.
-    long tooYoungBy = reply.server().upSince() + pace.lease() - reply.sentAt();
-    String runId = reply.server().field("run_id").orElse(null);
-    if (runId == null) {
-      discount(seat, reply, REFUSED, "it denies INFO, which Redlock needs to see a restart");
-    } else if (ballot.isAlias(server, runId)) {
-      discount(seat, reply, REFUSED, "it is the same server as another in the list");
-    } else if (tooYoungBy > 0) {
-      String why = "it has been up for less than a lease, and may have forgotten a hold";
-      discount(seat, reply, attempt.waits() ? ABSENT : REFUSED, why);
-      seat.wakeAfter(tooYoungBy);
-    } else if (reply.status() == Status.GRANTED) {
-      ballot.vote(server, reply.firstNumber(), reply.sentAt());
-    } else if (reply.status() == Status.QUEUED) {
-      ballot.set(server, QUEUED, reply.sentAt());
-      seat.lookAgainAfter(reply);
-    } else {
-      ballot.set(server, BUSY);
-    }
-  }
-
-  private void discount(Seat seat, Reply reply, Ballot.Mark mark, String why) {
-    ballot.noteTrouble(RedisFailure.of(Kind.REFUSED, reply.server().heading() + why));
-    ballot.set(seat.store.index(), mark);
   }
 
   private void countVotes() {
