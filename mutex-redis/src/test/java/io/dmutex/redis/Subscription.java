@@ -10,11 +10,11 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 
 /** Listens on one channel, as other software would. */
-final class Subscription implements AutoCloseable {
+public final class Subscription implements AutoCloseable {
   private final BlockingQueue<String> messages = new LinkedBlockingQueue<>();
   private final RedisClient client;
 
-  Subscription(RedisServer server, String channel) {
+  public Subscription(RedisServer server, String channel) {
     client = RedisClient.create(server.uri());
     StatefulRedisPubSubConnection<String, String> connection = client.connectPubSub();
     connection.addListener(
@@ -27,7 +27,7 @@ final class Subscription implements AutoCloseable {
     connection.sync().subscribe(channel);
   }
 
-  String next() throws InterruptedException {
+  public String next() throws InterruptedException {
     return messages.poll(30, SECONDS);
   }
 

@@ -1,11 +1,13 @@
 package io.dmutex.redis.internal.script;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import java.util.List;
 import java.util.Locale;
 
-/** One operation of the script: its keys, and its two arguments. */
+/**
+ * One operation of the script: its keys, and its two arguments.
+ *
+ * @param second digits, or empty
+ */
 public record Op(Type type, List<byte[]> keys, int slot, String first, String second) {
   /** The operations, each a function of the same name in the Lua files. */
   public enum Type {
@@ -23,8 +25,10 @@ public record Op(Type type, List<byte[]> keys, int slot, String first, String se
     ECHO,
     PING;
 
-    byte[] luaName() {
-      return name().toLowerCase(Locale.ROOT).getBytes(US_ASCII);
+    private final String luaName = name().toLowerCase(Locale.ROOT);
+
+    String luaName() {
+      return luaName;
     }
 
     /** Tells whether it can put a key or a queue entry where the attempt had none. */

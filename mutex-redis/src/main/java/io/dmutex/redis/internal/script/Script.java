@@ -10,31 +10,21 @@ import java.io.UncheckedIOException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.EnumMap;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Turns a batch of operations into one call of the Lua script. */
 public final class Script {
-  /** How many values of the script's reply belong to each operation. */
-  public static final int VALUES_PER_OP = 3;
-
   private static final byte[] SOURCE =
-      Stream.of("store.lua", "queue.lua", "redlock.lua", "batch.lua")
+      Stream.of("start.lua", "shortcuts.lua", "store.lua", "queue.lua", "redlock.lua", "batch.lua")
           .map(Script::read)
           .collect(Collectors.joining("\n"))
           .getBytes(UTF_8);
   private static final byte[] DIGEST = sha1(SOURCE);
-  private static final Map<Op.Type, byte[]> NAMES = new EnumMap<>(Op.Type.class);
-
-  static {
-    Arrays.stream(Op.Type.values()).forEach(type -> NAMES.put(type, type.luaName()));
-  }
+  private static final int OWN_KEYS = 3;
 
   private final List<byte[]> settings;
 
@@ -56,22 +46,39 @@ public final class Script {
    * @param cached whether the server should know the script already
    */
   public Command call(List<Op> ops, boolean cached) {
-    List<byte[]> arguments = new ArrayList<>(2 + settings.size() + 7 * ops.size());
+    List<byte[]> arguments = new ArrayList<>(3 + settings.size() + (OWN_KEYS + 2) * ops.size());
     arguments.add(cached ? DIGEST : SOURCE);
     arguments.add(DIGEST); // Stands in for the number of keys.
-    for (Op op : ops) {
-      arguments.addAll(op.keys());
-    }
-    int keys = arguments.size() - 2;
+    int keys = addKeys(ops, arguments);
     arguments.set(1, Integer.toString(keys).getBytes(UTF_8));
     arguments.addAll(settings);
     for (Op op : ops) {
-      arguments.add(Objects.requireNonNull(NAMES.get(op.type())));
+      arguments.add(op.type().luaName().concat(op.second()).getBytes(UTF_8));
       arguments.add(op.first().getBytes(UTF_8));
-      arguments.add(op.second().getBytes(UTF_8));
     }
-    // An operation without keys ends in its slot's tag.
+    if (keys == 0) {
+      arguments.add(ops.get(0).second().getBytes(UTF_8)); // Its slot's tag, to be routed by.
+    }
     return new Command(cached ? "EVALSHA" : "EVAL", arguments, keys > 0 ? 2 : arguments.size() - 1);
+  }
+
+  /** The operations of one run are all in one slot, so they have the same counter. */
+  private static int addKeys(List<Op> ops, List<byte[]> arguments) {
+    int before = arguments.size();
+    byte[] counter = null;
+    for (Op op : ops) {
+      for (int i = 0; i < op.keys().size(); i++) {
+        if (i < OWN_KEYS) {
+          arguments.add(op.keys().get(i));
+        } else {
+          counter = op.keys().get(i);
+        }
+      }
+    }
+    if (counter != null) {
+      arguments.add(counter);
+    }
+    return arguments.size() - before;
   }
 
   private static String read(String file) {

@@ -6,7 +6,7 @@ import io.dmutex.redis.internal.driver.Command;
 import io.dmutex.redis.internal.driver.RedisFailure;
 import io.dmutex.redis.internal.driver.RedisFailure.Kind;
 import io.dmutex.redis.internal.driver.Result;
-import io.dmutex.redis.internal.script.Script;
+import io.dmutex.redis.internal.script.Answer;
 import io.dmutex.redis.internal.script.Status;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -88,7 +88,7 @@ final class Flight {
       for (int i = 0; i < batch.size(); i++) {
         Call call = batch.get(i);
         if (failure == null) {
-          answer(call, result.values(), i * Script.VALUES_PER_OP, shortfall, fail);
+          answer(call, Answer.of(result.values(), i, call.op()), shortfall, fail);
         } else if (failure.is("NOSCRIPT") && call.mayDetour()) {
           call.needsSource = true;
           again.accept(call);
@@ -105,19 +105,18 @@ final class Flight {
 
   private void answer(
       Call call,
-      List<?> values,
-      int at,
+      Answer answer,
       @Nullable RedisFailure shortfall,
       BiConsumer<Call, RedisFailure> fail) {
-    Status status = Status.of(values.get(at));
+    Status status = answer.status();
     if (status == Status.FAILED) {
-      String words = Result.text(values.get(at + 1));
+      String words = Result.text(answer.first());
       fail.accept(call, RedisFailure.fromServer(words).between(server.heading(), ""));
     } else if (shortfall != null && status == Status.DONE) {
       fail.accept(call, shortfall);
     } else {
       call.caller.answered(
-          call, new Reply(status, values.get(at + 1), values.get(at + 2), sentAt, server));
+          call, new Reply(status, answer.first(), answer.second(), sentAt, server));
     }
   }
 

@@ -1,19 +1,13 @@
--- The stored format. The four files here are joined into one script, this one first.
--- It has no shebang line: Redis 6.2 knows none, and with one a full server would refuse releases.
+-- The stored format.
 --
 -- `k` holds one lock's keys: lock, queue, deadlines and counter.
 -- A claim, the member of both sorted sets:  dmutex1 ID CLIENT PID HOST LABEL
 -- The lock's value:                         dmutex1 ID TOKEN SINCE CLIENT PID HOST LABEL
 
-local lease_digits = ARGV[1]
 local lease = tonumber(lease_digits)
-local channels = ARGV[2]
-local spring_channel = ARGV[3]
 -- Redlock stores a vote as a negative token, until a majority's votes are sealed.
-local token_sign = ARGV[4] == 'redlock' and -1 or 1
-local SETTINGS, ARGUMENTS_PER_OP = 4, 3
+local token_sign = redlock and -1 or 1
 
-local GONE, GRANTED, QUEUED, BUSY, DONE, FAILED = 0, 1, 2, 3, 4, 5
 local FOREIGN = ''
 
 local time = redis.call('TIME')
@@ -28,7 +22,6 @@ end
 local now_digits = digits(now)
 
 -- A plain search takes a fraction of a pattern's time.
-local ID_START = #'dmutex1 ' + 1
 local function id_end(claim)
   return string.find(claim, ' ', ID_START, true) - 1
 end
@@ -47,7 +40,7 @@ local drawn
 local function next_token(k)
   if not drawn then
     local first = math.max(last_token(k), micros)
-    redis.call('SET', k.counter, digits(first + 2 * (#ARGV - SETTINGS) / ARGUMENTS_PER_OP))
+    redis.call('SET', k.counter, digits(first + #ARGV - SETTINGS))
     drawn = first
   end
   drawn = drawn + 1
