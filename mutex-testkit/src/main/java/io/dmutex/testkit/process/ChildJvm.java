@@ -106,7 +106,8 @@ public final class ChildJvm implements AutoCloseable {
       }
       if (line.isEmpty()) {
         lines.add(line);
-        throw new IllegalStateException(failure("ended without printing '" + prefix + "'"));
+        throw new IllegalStateException(
+            failure("ended without printing '" + prefix + "', with exit code " + awaitExit()));
       }
       if (line.get().startsWith(prefix)) {
         return line.get().substring(prefix.length()).strip();
