@@ -45,13 +45,15 @@ final class Race implements AutoCloseable {
 
   List<Speed> run(List<DelayLine> lines) throws InterruptedException {
     connect(false);
-    forEach("warming up", this::warmUp);
+    warmUp(plan.effort().warmUp());
     List<Speed> speeds = new ArrayList<>();
     boolean proxied = false;
     for (DelayLine line : lines) {
       if (!proxied && !line.oneWay().isZero()) {
         proxied = true;
         connect(true);
+        // Closing and connecting make the JVM throw much of its compiled code away.
+        warmUp(plan.effort().warmUp().dividedBy(2));
       }
       sites.forEach(site -> site.delay(line.oneWay()));
       for (Workload workload : plan.workloads()) {
@@ -82,9 +84,13 @@ final class Race implements AutoCloseable {
     forEach("connecting", Worker::awaitReady);
   }
 
-  private void warmUp(Worker worker) throws InterruptedException {
+  private void warmUp(Duration limit) throws InterruptedException {
+    forEach("warming up", worker -> warmUp(worker, limit));
+  }
+
+  private void warmUp(Worker worker, Duration limit) throws InterruptedException {
     progress.say("Warming up " + worker.subject().title());
-    if (worker.run(new WarmUp(List.copyOf(plan.workloads()), plan.effort().warmUp())) > 0) {
+    if (worker.run(new WarmUp(List.copyOf(plan.workloads()), limit)) > 0) {
       progress.problem(worker.subject() + ": two clients held one lock during the warm-up");
     }
   }

@@ -9,7 +9,6 @@ import io.dmutex.comparison.worker.Task;
 import io.dmutex.comparison.worker.ThisJvm;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -26,23 +25,24 @@ public record Round(Workload workload, Duration time) implements Task<Tally> {
 
   /** Runs on the first client, or on all of them if the workload is contended. */
   public Tally run(List<Locks> clients) throws InterruptedException {
-    List<Runner> runners = runners(clients);
-    CompletableFuture<Long> start = new CompletableFuture<>();
+    String name = Names.unique();
+    List<Runner> runners = runners(clients, name);
+    StartingGate gate =
+        workload == Workload.CONTENDED
+            ? StartingGate.behind(clients.get(0).named(name))
+            : StartingGate.afterOneTurn(runners.size());
     List<Job<Boolean>> jobs =
-        runners.stream()
-            .map(one -> Job.run("a round", () -> one.runUntil(start.get() + time.toNanos())))
-            .toList();
-    long cpuBefore = ThisJvm.cpuNanos();
-    long startedAt = System.nanoTime();
-    start.complete(startedAt);
+        runners.stream().map(one -> Job.run("a round", () -> one.run(gate, time))).toList();
     try {
+      long startedAt = gate.open(PATIENCE);
+      long cpuBefore = ThisJvm.cpuNanos();
       for (Job<Boolean> job : jobs) {
         job.await(time.plus(PATIENCE));
       }
+      return Tally.of(runners, startedAt, ThisJvm.cpuNanos() - cpuBefore);
     } finally {
       jobs.forEach(Job::interrupt);
     }
-    return Tally.of(runners, startedAt, ThisJvm.cpuNanos() - cpuBefore);
   }
 
   @Override
@@ -50,9 +50,8 @@ public record Round(Workload workload, Duration time) implements Task<Tally> {
     return Tally.class;
   }
 
-  private List<Runner> runners(List<Locks> clients) {
+  private List<Runner> runners(List<Locks> clients, String name) {
     Locks first = clients.get(0);
-    String name = Names.unique();
     CriticalSection shared = new CriticalSection();
     AtomicLong number = new AtomicLong();
     Supplier<Locks.Named> fresh = () -> first.named(name + "-" + number.incrementAndGet());

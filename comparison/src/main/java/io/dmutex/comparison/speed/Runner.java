@@ -28,8 +28,9 @@ final class Runner {
   }
 
   /** A wait that outlasts the deadline is still recorded, or starving a thread would look good. */
-  void runUntil(long deadline) throws InterruptedException {
-    long now = System.nanoTime();
+  void run(StartingGate gate, Duration time) throws InterruptedException {
+    long now = gate.pass(next.get());
+    long deadline = now + time.toNanos();
     do {
       boolean first = takeTurn(now);
       now = System.nanoTime();
@@ -56,7 +57,7 @@ final class Runner {
     }
     section.leave(this);
     held.release();
-    waits.recordValue(grantedAt - askedAt);
+    waits.recordValue(Math.max(0, grantedAt - askedAt));
     mostOvertaken = Math.max(mostOvertaken, entries - entriesBefore);
     return entries == 0;
   }

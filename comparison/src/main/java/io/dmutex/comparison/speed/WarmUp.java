@@ -11,6 +11,10 @@ import java.util.List;
 /** Runs the workloads unmeasured until the JIT compiler has little left to do, or for a limit. */
 record WarmUp(List<Workload> workloads, Duration limit) implements Task<Long> {
   private static final Duration PASS = Duration.ofSeconds(1);
+
+  /** A compilation is counted only when it ends, and a large one can outlast a pass. */
+  private static final int QUIET_PASSES = 3;
+
   private static final Duration LITTLE = PASS.dividedBy(20);
 
   /** Returns how many overlaps there were. */
@@ -19,14 +23,14 @@ record WarmUp(List<Workload> workloads, Duration limit) implements Task<Long> {
     Duration slice = Collections.min(List.of(PASS, limit)).dividedBy(workloads.size());
     long deadline = System.nanoTime() + limit.toNanos();
     long overlaps = 0;
-    Duration before;
+    int quiet = 0;
     do {
-      before = ThisJvm.compiling();
+      Duration before = ThisJvm.compiling();
       for (Workload workload : workloads) {
         overlaps += new Round(workload, slice).run(clients).overlaps();
       }
-    } while (deadline - System.nanoTime() > 0
-        && ThisJvm.compiling().minus(before).compareTo(LITTLE) > 0);
+      quiet = ThisJvm.compiling().minus(before).compareTo(LITTLE) > 0 ? 0 : quiet + 1;
+    } while (deadline - System.nanoTime() > 0 && quiet < QUIET_PASSES);
     return overlaps;
   }
 

@@ -79,7 +79,7 @@ class RoundTest {
                 }));
 
     Tally fresh = new Round(Workload.FRESH, TIME).run(recording);
-    assertThat(names).hasSize((int) fresh.grants());
+    assertThat(names).hasSize((int) fresh.grants() + 1);
 
     names.clear();
     new Round(Workload.SPREAD, TIME).run(recording);
