@@ -42,6 +42,9 @@ final class JedisPipe implements Connection {
   /** Counts the requests that the writing thread has yet to finish. */
   private final AtomicInteger writing = new AtomicInteger();
 
+  /** Whether a request is listed as unanswered, but may not have been written whole. */
+  private boolean torn;
+
   private final Thread writer;
   private final Thread reader;
   private final CompletableFuture<RedisFailure> ended = new CompletableFuture<>();
@@ -73,6 +76,9 @@ final class JedisPipe implements Connection {
 
   @Override
   public CompletableFuture<Result> send(Command command) {
+    if (torn) {
+      close(); // Or each later reply would be taken for the request before it.
+    }
     Request request = new Request(command, sizeOf(command), new CompletableFuture<>());
     if (unansweredBytes.addAndGet(request.bytes()) <= BUFFERED_BYTES && writing.get() == 0) {
       writeAtOnce(request);
@@ -110,9 +116,11 @@ final class JedisPipe implements Connection {
   }
 
   private void writeAtOnce(Request request) {
+    torn = true;
     try {
       encode(request);
       wire.push();
+      torn = false;
     } catch (RuntimeException e) {
       // The reader finds that out too.
     }

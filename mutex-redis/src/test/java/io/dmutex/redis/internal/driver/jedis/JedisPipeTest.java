@@ -1,6 +1,7 @@
 package io.dmutex.redis.internal.driver.jedis;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
 import io.dmutex.redis.internal.driver.Command;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntFunction;
 import org.junit.jupiter.api.Test;
 
 class JedisPipeTest extends ClientTestBase {
@@ -59,6 +61,25 @@ class JedisPipeTest extends ClientTestBase {
     for (int i = 0; i < lengths.size(); i++) {
       assertThat(get(lengths.get(i)).values().get(0)).as("seed " + seed).isEqualTo(expected.get(i));
     }
+  }
+
+  @Test
+  void aRequestThatWasNeverWrittenGetsNoOthersReply() throws Exception {
+    JedisPipe pipe = open();
+    List<byte[]> unwritable =
+        new ArrayList<>() {
+          @Override
+          public <T> T[] toArray(IntFunction<T[]> generator) {
+            throw new StackOverflowError();
+          }
+        };
+    assertThatThrownBy(() -> pipe.send(new Command("ECHO", unwritable, -1)))
+        .isInstanceOf(StackOverflowError.class);
+
+    CompletableFuture<Result> first = pipe.send(Command.of("ECHO", "first"));
+    pipe.send(Command.of("ECHO", "second"));
+
+    assertThat(get(first).values()).isEmpty();
   }
 
   private JedisPipe open() throws IOException {
