@@ -108,7 +108,7 @@ final class Lane {
    * Only a flight that queued behind no other can show a slower network, and one may be a fluke.
    */
   private void timeRoundTrip(long age, boolean alone) {
-    roundTrip = Math.min(age, alone ? 2 * roundTrip + ROUND_TRIP_PER_FLIGHT : roundTrip);
+    roundTrip = roundTrip == 0 ? age : Math.min(age, alone ? 2 * roundTrip : roundTrip);
   }
 
   private List<Call> take(int most) {
