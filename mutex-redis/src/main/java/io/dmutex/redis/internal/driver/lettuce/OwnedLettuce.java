@@ -18,6 +18,7 @@ import io.lettuce.core.SslOptions;
 import io.lettuce.core.SslVerifyMode;
 import io.lettuce.core.TimeoutOptions;
 import io.lettuce.core.api.StatefulConnection;
+import io.lettuce.core.metrics.CommandLatencyRecorder;
 import io.lettuce.core.protocol.ProtocolVersion;
 import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
 import io.lettuce.core.resource.ClientResources;
@@ -44,6 +45,8 @@ public final class OwnedLettuce extends LettuceDriver {
         ClientResources.builder()
             .threadFactoryProvider(
                 pool -> threads.watching(new DefaultThreadFactory("dmutex-" + pool, true)))
+            // It would time every command if Micrometer's libraries were on the class path.
+            .commandLatencyRecorder(CommandLatencyRecorder.disabled())
             .addressResolverGroup(DefaultAddressResolverGroup.INSTANCE)
             .build();
     ClientOptions.Builder options =
