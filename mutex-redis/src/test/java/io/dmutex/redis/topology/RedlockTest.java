@@ -7,6 +7,8 @@ import io.dmutex.Hold;
 import io.dmutex.MutexClient;
 import io.dmutex.MutexUnavailableException;
 import io.dmutex.redis.OnBothDrivers;
+import io.dmutex.spi.Backends;
+import io.dmutex.spi.Finding;
 import io.dmutex.testkit.internal.ClientTestBase;
 import io.dmutex.testkit.proxy.Direction;
 import io.dmutex.testkit.server.RedisServer;
@@ -39,6 +41,13 @@ class RedlockTest extends ClientTestBase {
     assertThatThrownBy(() -> clients.get(0).mutex("b").acquire(Duration.ofSeconds(3)))
         .isInstanceOf(MutexUnavailableException.class)
         .hasMessageContaining("fewer than 2 of its 3 servers");
+  }
+
+  @Test
+  void theCheckFindsNoFaultWithHealthyServers() {
+    assertThat(Backends.check(connect(redlock.uri(), LEASE, "timeout=30s")))
+        .anyMatch(finding -> finding.topic().equals("permissions"))
+        .noneMatch(finding -> finding.verdict() == Finding.Verdict.FAILURE);
   }
 
   @Test

@@ -6,7 +6,7 @@ import java.util.Locale;
 /**
  * One operation of the script: its keys, and its two arguments.
  *
- * @param second digits, or empty
+ * @param second a whole number, or empty
  */
 public record Op(Type type, List<byte[]> keys, int slot, String first, String second) {
   /** The operations, each a function of the same name in the Lua files. */

@@ -6,7 +6,7 @@ local replies, k = { shared_token, done }, { counter = counter }
 for i = SETTINGS + 2 * done + 1, #ARGV - 1, 2 do
   local op, number = ARGV[i], ''
   if not ops[op] then
-    op, number = string.match(op, '^(%a+)(%d+)$')
+    op, number = string.match(op, '^(%a+)(%-?%d+)$')
   end
   k.lock, k.queue, k.deadlines = KEYS[key + 1], KEYS[key + 2], KEYS[key + 3]
   key = key + (KEYS_OF[op] or 3)

@@ -22,7 +22,7 @@ for i = SETTINGS + 1, #ARGV, 2 do
     local value, split = try('GET', lock), find(claim, ' ', ID_START, true)
     if type(value) ~= 'string' or sub(value, 1, split) ~= sub(claim, 1, split) then break end
     if try('DEL', lock) ~= 1 then break end
-  elseif (op == 'wait' or op == 'try') and try('EXISTS', lock, queue) == 0 then
+  elseif (op == 'wait' or op == 'try') and not redlock and try('EXISTS', lock, queue) == 0 then
     if not token_and_since then
       local micros, millis = fresh_time()
       if not micros or not try('SET', counter, micros).ok then break end
