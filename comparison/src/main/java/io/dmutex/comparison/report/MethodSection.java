@@ -26,7 +26,8 @@ final class MethodSection {
         List.of(
             """
             Each subject's clients run in a JVM of their own. After a warm-up, subjects on the same \
-            kind of server take turns for %d rounds of %s s, or twice that when contended. Every \
+            kind of server take turns for %d rounds of %s s, or twice that when contended. Each \
+            name is used once before its round, and contenders queue behind that use. Every \
             grant is checked for overlap with another. A group has eight members, and the client \
             that works alone is not its leader.\
             """

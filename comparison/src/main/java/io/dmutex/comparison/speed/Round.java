@@ -25,17 +25,18 @@ public record Round(Workload workload, Duration time) implements Task<Tally> {
 
   /** Runs on the first client, or on all of them if the workload is contended. */
   public Tally run(List<Locks> clients) throws InterruptedException {
-    String name = Names.unique();
-    List<Runner> runners = runners(clients, name);
-    StartingGate gate =
-        workload == Workload.CONTENDED
-            ? StartingGate.behind(clients.get(0).named(name))
-            : StartingGate.afterOneTurn(runners.size());
+    List<Runner> runners = runners(clients);
+    StartingGate gate = new StartingGate(runners.size(), workload == Workload.CONTENDED);
+    long cpuBefore = ThisJvm.cpuNanos();
     List<Job<Boolean>> jobs =
-        runners.stream().map(one -> Job.run("a round", () -> one.run(gate, time))).toList();
+        runners.stream()
+            .map(one -> Job.run("a round", () -> one.run(gate, one.equals(runners.get(0)), time)))
+            .toList();
     try {
       long startedAt = gate.open(PATIENCE);
-      long cpuBefore = ThisJvm.cpuNanos();
+      if (workload != Workload.CONTENDED) {
+        cpuBefore = ThisJvm.cpuNanos(); // Contenders, though, have begun to queue by now.
+      }
       for (Job<Boolean> job : jobs) {
         job.await(time.plus(PATIENCE));
       }
@@ -50,8 +51,9 @@ public record Round(Workload workload, Duration time) implements Task<Tally> {
     return Tally.class;
   }
 
-  private List<Runner> runners(List<Locks> clients, String name) {
+  private List<Runner> runners(List<Locks> clients) {
     Locks first = clients.get(0);
+    String name = Names.unique();
     CriticalSection shared = new CriticalSection();
     AtomicLong number = new AtomicLong();
     Supplier<Locks.Named> fresh = () -> first.named(name + "-" + number.incrementAndGet());

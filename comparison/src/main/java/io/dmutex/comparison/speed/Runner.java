@@ -28,9 +28,11 @@ final class Runner {
   }
 
   /** A wait that outlasts the deadline is still recorded, or starving a thread would look good. */
-  void run(StartingGate gate, Duration time) throws InterruptedException {
-    long now = gate.pass(next.get());
-    long deadline = now + time.toNanos();
+  void run(StartingGate gate, boolean leads, Duration time) throws InterruptedException {
+    long startAt = gate.pass(next.get(), leads);
+    long deadline = startAt + time.toNanos();
+    long now = System.nanoTime();
+    now = now - startAt > 0 ? now : startAt;
     do {
       boolean first = takeTurn(now);
       now = System.nanoTime();

@@ -12,6 +12,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
@@ -47,13 +48,16 @@ class RoundTest {
   @Test
   void aStarvedClientShowsInTheWaitsAndTheFairness() throws Exception {
     Semaphore lock = new Semaphore(1);
+    CountDownLatch started = new CountDownLatch(2); // The first turn is before the round.
     Locks.Named greedy =
         () -> {
           lock.acquire();
+          started.countDown();
           return lock::release;
         };
     Locks.Named starved =
         () -> {
+          started.await();
           Thread.sleep(4 * TIME.toMillis());
           return greedy.acquire();
         };
