@@ -1,7 +1,7 @@
 -- Runs the remaining operations, and returns three values for each. One that fails spares the rest.
 
 local KEYS_OF = { renew = 1, scan = 0, echo = 0, ping = 0 }
-local replies, k = { shared_token, done }, { counter = counter }
+local replies, k = { shared_token, done }, {}
 
 for i = SETTINGS + 2 * done + 1, #ARGV - 1, 2 do
   local op, number = ARGV[i], ''

@@ -10,7 +10,7 @@ local function hand_over(k, caller)
   if not claim then
     return nil
   end
-  local token = token_sign * next_token(k)
+  local token = token_sign * next_token()
   set_holder(k, claim, token, digits(deadline - now))
   dequeue(k, claim)
   if claim ~= caller then
@@ -35,7 +35,7 @@ local function take(k, claim)
     id, token, client = settle(k, claim)
   end
   if not id then
-    token = token_sign * next_token(k)
+    token = token_sign * next_token()
     set_holder(k, claim, token, lease_digits)
     return id_of(claim), token
   end
@@ -83,7 +83,7 @@ function ops.wait(k, claim)
   if holder == id_of(claim) then
     return GRANTED, token
   end
-  local ticket = tonumber(redis.call('ZSCORE', k.queue, claim) or next_token(k))
+  local ticket = tonumber(redis.call('ZSCORE', k.queue, claim) or next_token())
   bury_dead_waiters(k)
   return stay(k, claim, ticket, holder)
 end

@@ -32,7 +32,7 @@ function ops.vote(k, claim, ticket)
 end
 
 local function write_seal(k, claim, token)
-  raise_counter(k, token)
+  raise_counter(token)
   redis.call('DEL', k.lock)
   set_holder(k, claim, token, lease_digits)
   return DONE

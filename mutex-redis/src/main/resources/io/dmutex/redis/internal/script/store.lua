@@ -1,6 +1,6 @@
 -- The stored format.
 --
--- `k` holds one lock's keys: lock, queue, deadlines and counter.
+-- `k` holds one lock's keys: lock, queue and deadlines.
 -- A claim, the member of both sorted sets:  dmutex1 ID CLIENT PID HOST LABEL
 -- The lock's value:                         dmutex1 ID TOKEN SINCE CLIENT PID HOST LABEL
 
@@ -30,26 +30,26 @@ local function id_of(claim)
   return string.sub(claim, ID_START, id_end(claim))
 end
 
-local function last_token(k)
-  return tonumber(redis.call('GET', k.counter) or 0)
+local function last_token()
+  return tonumber(redis.call('GET', counter) or 0)
 end
 
 -- One write reserves every token that this run could need. The clock keeps them rising
 -- when the counter is lost.
 local drawn
-local function next_token(k)
+local function next_token()
   if not drawn then
-    local first = math.max(last_token(k), micros)
-    redis.call('SET', k.counter, digits(first + #ARGV - SETTINGS))
+    local first = math.max(last_token(), micros)
+    redis.call('SET', counter, digits(first + #ARGV - SETTINGS))
     drawn = first
   end
   drawn = drawn + 1
   return drawn
 end
 
-local function raise_counter(k, token)
-  if token > last_token(k) then
-    redis.call('SET', k.counter, digits(token))
+local function raise_counter(token)
+  if token > last_token() then
+    redis.call('SET', counter, digits(token))
   end
   drawn = nil
 end
