@@ -27,7 +27,8 @@ final class MethodSection {
             """
             Each subject's clients run in a JVM of their own. After a warm-up, subjects on the same \
             kind of server take turns for %d rounds of %s s, or twice that when contended. Each \
-            name is used once before its round, and contenders queue behind that use. Every \
+            thread takes one unmeasured turn first; when contended, one does, and the others \
+            queue behind it. Every \
             grant is checked for overlap with another. A group has eight members, and the client \
             that works alone is not its leader.\
             """
