@@ -51,6 +51,20 @@ class RedlockTest extends ClientTestBase {
   }
 
   @Test
+  void aReleasedHoldThatASlowServerStillHasIsNotBroken() throws Exception {
+    Route holderRoute = closing(redlock.newRoute());
+    Hold hold = connect(holderRoute.uri(), LEASE).mutex("a").acquire(PATIENCE);
+    await().until(() -> servers.get(2).command("EXISTS", "dmutex:a").contains("1"));
+    holderRoute.to(servers.get(2)).stall();
+    hold.close();
+
+    Route adminRoute = closing(redlock.newRoute());
+    adminRoute.to(servers.get(0)).delay(Direction.TO_CLIENT, Duration.ofMillis(200));
+    MutexClient admin = connect(adminRoute.uri(), LEASE, "timeout=30s");
+    assertThat(admin.admin().breakHold("a", hold.id())).isFalse();
+  }
+
+  @Test
   void contendersThatEachReachAnotherServerFirstAllGetIn() {
     List<MutexClient> clients = new ArrayList<>();
     for (RedisServer nearest : servers) {

@@ -44,13 +44,16 @@ public final class Admin {
 
   /** Frees a name if that hold has it. */
   public CompletableFuture<Boolean> breakHold(String name, String holdId) {
-    Op evict = Op.on(wiring.layout().keysOf(name), Op.Type.EVICT, holdId, "");
+    // It looks first, since a slow Redlock server can still have a hold that has been released.
     return Inquiry.run(
         wiring,
         inquiry ->
-            quorum
-                .gather(router -> inquiry.ask(router, evict), replies -> true)
-                .thenApply(replies -> replies.stream().anyMatch(r -> r.status() == Status.DONE)));
+            inspect(inquiry, name)
+                .thenCompose(
+                    holder ->
+                        holder.filter(info -> info.holdId().equals(holdId)).isPresent()
+                            ? evict(inquiry, name, holdId)
+                            : CompletableFuture.completedFuture(false)));
   }
 
   /** Finds out whether the servers are fit for locks. */
@@ -69,6 +72,13 @@ public final class Admin {
                 mayBeHeld(seen)
                     ? likeliest(seen).stream().min(Comparator.comparingInt(MutexInfo::waiters))
                     : Optional.empty());
+  }
+
+  private CompletableFuture<Boolean> evict(Inquiry inquiry, String name, String holdId) {
+    Op evict = Op.on(wiring.layout().keysOf(name), Op.Type.EVICT, holdId, "");
+    return quorum
+        .gather(router -> inquiry.ask(router, evict), replies -> true)
+        .thenApply(replies -> replies.stream().anyMatch(r -> r.status() == Status.DONE));
   }
 
   /** Counts the servers that have not answered for the likeliest holder. */
