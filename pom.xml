@@ -20,12 +20,16 @@
 
   <modules>
     <module>mutex-api</module>
+    <module>mutex-fake</module>
     <module>mutex-testkit</module>
+    <module>mutex-contract</module>
     <module>mutex-native</module>
+    <module>mutex-native/simulator</module>
     <module>mutex-redis</module>
     <module>mutex-zookeeper</module>
     <module>mutex-cli</module>
     <module>mutex-spring</module>
+    <module>mutex-spring/boot4</module>
     <module>comparison</module>
     <module>examples</module>
   </modules>
@@ -65,7 +69,17 @@
       </dependency>
       <dependency>
         <groupId>io.dmutex</groupId>
+        <artifactId>mutex-fake</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.dmutex</groupId>
         <artifactId>mutex-testkit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.dmutex</groupId>
+        <artifactId>mutex-contract</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -32,6 +32,11 @@
     </dependency>
     <dependency>
       <groupId>io.dmutex</groupId>
+      <artifactId>native-simulator</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.dmutex</groupId>
       <artifactId>mutex-zookeeper</artifactId>
     </dependency>
     <dependency>

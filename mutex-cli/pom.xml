@@ -34,6 +34,11 @@
       <artifactId>gson</artifactId>
       <version>2.15.0</version>
     </dependency>
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+      <version>5.18.1</version>
+    </dependency>
 
     <dependency>
       <groupId>io.dmutex</groupId>
@@ -114,8 +119,10 @@
                   <mainClass>io.dmutex.cli.Main</mainClass>
                   <manifestEntries>
                     <Implementation-Version>${project.version}</Implementation-Version>
-                    <!-- Or Java 24 and later warn when Netty looks for its native transports. -->
+                    <!-- Or Java 24 and later warn when JNA or Netty loads native code. -->
                     <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+                    <!-- To write to a descriptor other than 1 and 2. -->
+                    <Add-Opens>java.base/java.io</Add-Opens>
                   </manifestEntries>
                 </transformer>
               </transformers>

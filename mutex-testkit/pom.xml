@@ -11,7 +11,7 @@
 
   <artifactId>mutex-testkit</artifactId>
   <name>dmutex testkit</name>
-  <description>Real servers, a fault proxy, a scriptable fake and the contract suite, for tests.</description>
+  <description>Real servers, a fault proxy and the fake, for tests.</description>
 
   <properties>
     <module.name>io.dmutex.testkit</module.name>
@@ -21,6 +21,10 @@
     <dependency>
       <groupId>io.dmutex</groupId>
       <artifactId>mutex-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.dmutex</groupId>
+      <artifactId>mutex-fake</artifactId>
     </dependency>
     <dependency>
       <groupId>org.testcontainers</groupId>
@@ -76,21 +80,11 @@
       <scope>runtime</scope>
     </dependency>
 
-    <!-- Provided, so that the testkit never changes the versions that a project tests with. The
-         extension needs JUnit; the contract suite needs AssertJ too. -->
+    <!-- Provided, so that the testkit never changes the versions that a project tests with. Only
+         ServerExtension needs it. -->
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter-api</artifactId>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.assertj</groupId>
-      <artifactId>assertj-core</artifactId>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.awaitility</groupId>
-      <artifactId>awaitility</artifactId>
       <scope>provided</scope>
     </dependency>
     <!-- Only so that the compiler can read the annotations on ZooKeeper's classes. -->

@@ -74,6 +74,11 @@
       <artifactId>mutex-testkit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.dmutex</groupId>
+      <artifactId>mutex-contract</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- For InterProcessLockAdapter, whose users have it already. -->
     <dependency>
       <groupId>org.apache.curator</groupId>

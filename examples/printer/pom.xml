@@ -51,5 +51,10 @@
       <artifactId>slf4j-simple</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>io.dmutex</groupId>
+      <artifactId>mutex-contract</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -41,5 +41,18 @@ run_module() {
 
 # Prints the modules that other programs depend on, one a line.
 libraries() {
-  (cd "$dmutex_root" && printf '%s\n' mutex-* | grep -vx mutex-cli)
+  (cd "$dmutex_root" && printf '%s\n' mutex-* | grep -vx -e mutex-cli -e mutex-contract)
+}
+
+# link_cache DIRECTORY: makes it a scratch Maven repository. Other people's libraries come from the
+# usual cache, and ours never reach that.
+link_cache() {
+  local entry cache=$HOME/.m2/repository
+  mkdir -p "$1/io"
+  for entry in "$cache"/* "$cache"/io/*; do
+    case ${entry#"$cache"/} in
+      io | io/dmutex | *'*') ;;
+      *) ln -s "$entry" "$1/${entry#"$cache"/}" ;;
+    esac
+  done
 }

@@ -1,19 +1,20 @@
 /*
- * Views and standing, for a list of three. Checked by scripts/model.
+ * Views and quorum leases, for a list of three. Checked by scripts/model.
  *
  * Claim: no two processes hold the lock at once, whichever views are proposed, however late
- * messages arrive, and whenever standing runs out.
+ * messages arrive, and whenever a quorum lease runs out.
  *
  * Bounds: one lock, three views, and one crash and restart. Processes 0, 1 and 2 are the members,
- * and process 3 is what 2 restarts as. A hold outlives its process until its standing ends, as a
- * guest's does. A clean leave needs no step of its own: it is a lapse, and then silence.
+ * and process 3 is what 2 restarts as. A hold outlives its process until its quorum lease ends, as
+ * a guest's does. A clean leave needs no step of its own: it is a lapse, and then silence.
  *
  * Left to the simulator: the algorithms (inside a view, the lock is simply correct), fencing
  * tokens, progress, and clocks. Of time, the model keeps what the drift margin ensures: a promise
- * lasts at least as long as any standing that rests on it. Here it lasts not a moment longer.
+ * lasts at least as long as any quorum lease that rests on it. Here it lasts not a moment longer.
  *
  * No message is ever under way. A lost one is a step not taken, and a late one a step taken late.
- * An acknowledgement counts as soon as it is given, since a delay would only shorten standing.
+ * An acknowledgement counts as soon as it is given, since a delay would only shorten a quorum
+ * lease.
  */
 
 #define VIEWS 3
@@ -36,8 +37,8 @@ byte confirmed[VIEWS + 1];
 /* Each process. */
 byte view[4];
 byte epoch[4];
-byte backers[4]; /* whose acknowledgements its standing rests on; none if it has no standing */
-byte earned;     /* those that gained standing in their present view */
+byte backers[4]; /* whose acknowledgements its quorum lease rests on; none if it has no lease */
+byte earned;     /* those that gained a quorum lease in their present view */
 
 byte holders;
 byte informed; /* the views whose algorithm knows of the hold */

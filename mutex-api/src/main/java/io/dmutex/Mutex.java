@@ -9,14 +9,20 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A named lock. Waiters are served in the order they arrived. Only {@link #asLock()} is reentrant:
- * two other acquisitions exclude each other even on one thread.
+ * A named lock. Waiters are served in the order they arrived.
+ *
+ * <p>{@link #call} and {@link #asLock()} belong to a thread, and re-enter each other in any order:
+ * an inner entry has the same token, its options are ignored, and the outermost releases. A {@link
+ * Hold} from {@code acquire} belongs to no thread, and two of them exclude each other even on one.
+ * Asking for one on a thread that has the name through {@code call} or {@code asLock()} throws
+ * {@link IllegalStateException}, since that thread would wait for itself.
  *
  * <p>A waiting call rides out an outage until its {@code maxWait}. It then reports "busy" only if
  * it is known to be queued, and throws {@link MutexUnavailableException} otherwise. A {@code
  * maxWait} of zero means one attempt, bounded by the client's {@code timeout}; a negative one is
- * refused. A refusal that waiting cannot cure, such as a wrong password, is thrown at once. A call
- * that ends without a hold leaves nothing behind.
+ * refused. A short wait that has had no answer runs on for one, up to a second in all. A refusal
+ * that waiting cannot cure, such as a wrong password, is thrown at once. A call that ends without a
+ * hold leaves nothing behind.
  *
  * <p>Do not implement this interface: it may gain methods.
  */
@@ -52,12 +58,11 @@ public interface Mutex {
   CompletableFuture<Hold> acquireAsync(Duration maxWait);
 
   /**
-   * Runs the body on this thread while holding the lock, and releases it afterwards.
+   * Runs the body on this thread while holding the lock, and releases it afterwards unless the
+   * thread had it already.
    *
    * @throws X if the body does; a loss of the lock is then added to it as suppressed
    * @throws MutexLostException if the body returned but the lock was lost while it ran
-   * @throws IllegalStateException if this thread already has the name through {@code call} or
-   *     {@link #asLock()}, and so would wait for itself
    */
   <T extends @Nullable Object, X extends Exception> T call(
       Duration maxWait, HeldFunction<T, X> body) throws X, InterruptedException;
@@ -77,4 +82,17 @@ public interface Mutex {
    * half a lease. Conditions are not supported.
    */
   Lock asLock();
+
+  /**
+   * Tells whether this thread has the lock through {@link #call} or {@link #asLock()}, and has not
+   * lost it.
+   */
+  boolean isHeldByCurrentThread();
+
+  /**
+   * Returns the hold that this thread has through {@link #call} or {@link #asLock()}, for its token
+   * and its loss listeners. It is present until the thread has left the lock, even after a loss.
+   * Closing it throws {@link UnsupportedOperationException}.
+   */
+  Optional<Hold> currentHold();
 }

@@ -23,8 +23,9 @@ public interface MutexAdmin {
   List<MutexInfo> list(String prefix, int limit);
 
   /**
-   * Frees the lock if that hold still has it, and lets the next waiter go ahead. The holder learns
-   * of it within half a lease, perhaps after its successor has begun.
+   * Revokes a hold if it still has the lock. Its holder is told, and only then does the next waiter
+   * go ahead: at once if the holder's client is alive, even if its work hangs, and otherwise when
+   * its lease runs out. The call waits up to two seconds for that.
    *
    * @return whether the hold was broken; a {@linkplain MutexInfo#isForeign() foreign} one never is
    */

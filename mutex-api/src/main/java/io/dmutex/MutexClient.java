@@ -1,6 +1,6 @@
 package io.dmutex;
 
-import io.dmutex.spi.Backends;
+import io.dmutex.internal.MutexClients;
 import java.util.Collection;
 
 /**
@@ -28,7 +28,7 @@ public interface MutexClient extends AutoCloseable {
    *     module is not on the class path
    */
   static MutexClient connect(String uri) {
-    return Backends.client(Backends.open(uri));
+    return MutexClients.connect(uri);
   }
 
   /**
@@ -46,7 +46,7 @@ public interface MutexClient extends AutoCloseable {
    * and the rest are taken in UTF-8 byte order, so two such locks cannot deadlock. Losing one name
    * loses the hold.
    *
-   * @throws IllegalArgumentException if there is no name, or a name is bad
+   * @throws IllegalArgumentException if there is no name or more than 1,000, or a name is bad
    */
   Mutex allOf(Collection<String> names);
 

@@ -1,6 +1,6 @@
 package io.dmutex;
 
-import io.dmutex.internal.Names;
+import io.dmutex.internal.text.Names;
 import java.time.Duration;
 import java.util.List;
 

@@ -1,25 +1,33 @@
 package io.dmutex;
 
-import io.dmutex.internal.Names;
-import io.dmutex.spi.Holder;
+import io.dmutex.internal.text.Names;
 import java.time.Instant;
 
 /** A held lock at one moment: who has it and how many wait for it. */
 public final class MutexInfo {
-  private static final Holder UNKNOWN = new Holder("", 0, "");
-
   private final String name;
   private final String holdId;
-  private final Holder holder;
+  private final String host;
+  private final long pid;
+  private final String label;
   private final Instant since;
   private final long token;
   private final int waiters;
 
   private MutexInfo(
-      String name, String holdId, Holder holder, Instant since, long token, int waiters) {
+      String name,
+      String holdId,
+      String host,
+      long pid,
+      String label,
+      Instant since,
+      long token,
+      int waiters) {
     this.name = name;
     this.holdId = holdId;
-    this.holder = holder;
+    this.host = host;
+    this.pid = pid;
+    this.label = label;
     this.since = since;
     this.token = token;
     this.waiters = waiters;
@@ -27,13 +35,20 @@ public final class MutexInfo {
 
   /** For backends only: describes a hold of this library's. */
   public static MutexInfo of(
-      String name, String holdId, Holder holder, Instant since, long token, int waiters) {
-    return new MutexInfo(name, holdId, holder, since, token, waiters);
+      String name,
+      String holdId,
+      String host,
+      long pid,
+      String label,
+      Instant since,
+      long token,
+      int waiters) {
+    return new MutexInfo(name, holdId, host, pid, label, since, token, waiters);
   }
 
   /** For backends only: describes a lock that other software holds. */
   public static MutexInfo foreign(String name, int waiters) {
-    return new MutexInfo(name, "", UNKNOWN, Instant.EPOCH, 0, waiters);
+    return new MutexInfo(name, "", "", 0, "", Instant.EPOCH, 0, waiters);
   }
 
   /** Returns the lock's name. */
@@ -56,17 +71,17 @@ public final class MutexInfo {
 
   /** Returns the holder's host name. */
   public String host() {
-    return holder.host();
+    return host;
   }
 
   /** Returns the holder's process id. */
   public long pid() {
-    return holder.pid();
+    return pid;
   }
 
   /** Returns the holder's {@linkplain MutexOptions#withLabel label}, or an empty string. */
   public String label() {
-    return holder.label();
+    return label;
   }
 
   /** Returns when the hold began, by the backend's wall clock. */

@@ -27,7 +27,7 @@ class LockBridgeTest {
     assertThat(bridge.tryLock()).isTrue();
     bridge.unlock();
     assertThat(old.isLocked()).isTrue();
-    assertThat(ours.tryAcquire()).isEmpty();
+    assertThat(client.admin().inspect("a")).isPresent();
     bridge.unlock();
     assertThat(old.isLocked()).isFalse();
     assertThat(ours.tryAcquire()).isPresent();

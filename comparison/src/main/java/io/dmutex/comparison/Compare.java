@@ -16,7 +16,7 @@ import io.dmutex.comparison.results.ResultsFile;
 import io.dmutex.comparison.site.Servers;
 import io.dmutex.comparison.subject.Family;
 import io.dmutex.comparison.subject.Subject;
-import io.dmutex.spi.Durations;
+import io.dmutex.internal.text.Durations;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;

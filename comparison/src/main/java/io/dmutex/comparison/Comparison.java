@@ -13,7 +13,7 @@ import io.dmutex.comparison.scale.ScaleMeasure;
 import io.dmutex.comparison.site.Servers;
 import io.dmutex.comparison.speed.SpeedMeasure;
 import io.dmutex.comparison.subject.Family;
-import io.dmutex.spi.Backends;
+import io.dmutex.internal.MutexClients;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
@@ -63,7 +63,7 @@ final class Comparison {
 
   private static void requireAnswer(String uri) {
     try (MutexClient client = MutexClient.connect(uri)) {
-      Backends.check(client);
+      MutexClients.check(client);
     }
   }
 }

@@ -1,72 +1,26 @@
 package io.dmutex.spi;
 
-/**
- * One request for one name, and the way a backend reports on it.
- *
- * <p>Reports may come from any thread, also from within {@link Backend#request}, but one at a time.
- * They never block, throw or run users' code, though they may call back into the backend. Repeated
- * and late ones are harmless.
- *
- * <p>A {@code validUntil} is a {@link System#nanoTime()} value: the time when the confirmed request
- * was <em>sent</em>, plus what the backend then guarantees, less {@link Timing#margin()}.
- */
+import java.util.concurrent.CompletableFuture;
+
+/** A backend's work on one {@link LockRequest}: a place in a queue, and then a hold. */
+@FunctionalInterface
 public interface Attempt {
-  /** Returns the lock's name. */
-  String name();
-
-  /**
-   * Returns a UUID, as text, that is never used twice for this name. It becomes the hold's id, so
-   * the attempts of one {@code allOf} acquisition share it: name and id together are the identity.
-   */
-  String id();
-
-  /** Returns who is asking. */
-  Holder holder();
-
-  /** Tells whether to queue behind others. If not, the answer is a grant or {@link #busy()}. */
-  boolean waits();
-
-  /**
-   * Returns what is left of the caller's wait: decades if it has no limit. The engine ends the
-   * wait; this is only a hint, for a backend that must make an effort to confirm a place in time.
-   */
-  default long maxWaitNanos() {
-    return Long.MAX_VALUE;
+  /** What ending an attempt found. */
+  enum Ending {
+    /** Nothing of the attempt is left, or what is left expires by itself. */
+    ENDED,
+    /**
+     * The attempt had been granted, and the lock was already gone. Only for a backend that is sure:
+     * a release that may have run twice is {@link #ENDED}.
+     */
+    WAS_LOST
   }
 
   /**
-   * Reports that the place in the queue, or the grant, is safe until then. A wait that ends counts
-   * as "busy" only while its place is confirmed. A hold whose time has passed stays lost.
+   * Withdraws or releases the attempt, whatever state it is in. The engine calls this exactly once
+   * for each attempt, also after {@code busy}, {@code lost} and {@code refused}. The backend stops
+   * renewing and retries in the background until nothing can be left. The future never fails; it
+   * completes at once if nothing was ever sent.
    */
-  void confirmed(long validUntil);
-
-  /** Reports the grant. If its time has already passed, the engine ends it and asks again. */
-  void granted(long token, long validUntil);
-
-  /** Reports that an attempt that does not wait found the name held or wanted. */
-  void busy();
-
-  /**
-   * Reports that the place or the grant is gone. A holder is told; for a waiter the engine asks
-   * again at once, with a new attempt.
-   *
-   * @param reason a clause for the user, as in "its session expired"
-   */
-  void lost(String reason);
-
-  /**
-   * Reports that the backend is not answering for now, and that it goes on trying. Until the next
-   * confirmation, a wait that ends is "unavailable" with this reason. A hold keeps its validity.
-   *
-   * @param cause its message is shown to the user, so it holds no secret
-   */
-  void unreachable(Throwable cause);
-
-  /**
-   * Reports a refusal that waiting will not cure, such as a wrong password or a limit. A wait fails
-   * at once as "unavailable". For a hold this is the same as {@link #unreachable}.
-   *
-   * @param cause its message is shown to the user, so it holds no secret
-   */
-  void refused(Throwable cause);
+  CompletableFuture<Ending> end();
 }

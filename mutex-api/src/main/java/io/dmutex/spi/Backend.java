@@ -1,6 +1,7 @@
 package io.dmutex.spi;
 
 import io.dmutex.MutexInfo;
+import io.dmutex.internal.config.Timing;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -10,23 +11,24 @@ import java.util.concurrent.CompletableFuture;
  * keeps it alive and ends it; the engine does the rest.
  *
  * <p>Methods are called from any thread, perhaps an interrupted one, and from within the backend's
- * own calls on an {@link Attempt}. Only {@link #close} may block. Arguments are already checked.
+ * own calls on a {@link LockListener}. Only {@link #close} may block. Arguments are already
+ * checked.
  *
  * <p>The engine bounds every future by {@link Timing#timeout()} and cancels an admin future that it
  * gives up on. A failed future's message is shown to the user, so it holds no secret.
  */
 public interface Backend extends AutoCloseable {
-  /** Returns the lease and time-out that this client was given. */
+  /** Returns the lease and the time-out. The lease may change when a server grants another. */
   Timing timing();
 
   /** Says where the backend is, for messages, as in "Redis at localhost:6379". No secrets. */
   String describe();
 
   /**
-   * Asks for the attempt's lock, retrying through outages, and keeps the place or the grant alive
-   * until the ticket is ended. Attempts on one name should queue in the order of these calls.
+   * Asks for the lock, retrying through outages, and keeps the place or the grant alive until the
+   * attempt is ended. Requests on one name should queue in the order of these calls.
    */
-  Ticket request(Attempt attempt);
+  Attempt request(LockRequest request, LockListener listener);
 
   /** Describes the holder of a name; empty if there is none. */
   CompletableFuture<Optional<MutexInfo>> inspect(String name);
@@ -34,19 +36,30 @@ public interface Backend extends AutoCloseable {
   /** Describes up to {@code limit} held names that start with the prefix, in any order. */
   CompletableFuture<List<MutexInfo>> list(String prefix, int limit);
 
-  /** Frees the name only if that hold has it, and tells whether it did. */
-  CompletableFuture<Boolean> breakHold(String name, String holdId);
-
   /**
-   * Finds out whether the backend is fit for locks: its version, permissions, settings or members.
-   * The future fails, with the reason, if the backend cannot be reached.
+   * Does the same, for a backend whose listing may take longer than the time-out.
+   *
+   * @param onProgress to be called for each step; the engine waits for as long as those go on
    */
-  default CompletableFuture<List<Finding>> check() {
-    return CompletableFuture.completedFuture(List.of());
+  default CompletableFuture<List<MutexInfo>> list(String prefix, int limit, Runnable onProgress) {
+    return list(prefix, limit);
   }
 
   /**
-   * Closes connections and stops threads, in bounded time. The engine has ended every ticket by
+   * Revokes that hold if it has the name, and tells whether it did. Its renewals fail from then on,
+   * and its listener hears that it is lost. The name stays taken until that attempt has ended or
+   * its lease has run out.
+   */
+  CompletableFuture<Boolean> breakHold(String name, String holdId);
+
+  /**
+   * Finds out whether the backend is fit for locks: its version, settings or members. The engine
+   * adds a trial lock. The future fails, with the reason, if the backend cannot be reached.
+   */
+  CompletableFuture<List<Finding>> check();
+
+  /**
+   * Closes connections and stops threads, in bounded time. The engine has ended every attempt by
    * then, and given the backend its time-out to confirm that.
    */
   @Override

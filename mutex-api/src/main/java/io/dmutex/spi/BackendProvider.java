@@ -1,5 +1,6 @@
 package io.dmutex.spi;
 
+import io.dmutex.internal.config.MutexUri;
 import java.util.Set;
 
 /** Opens backends for some URI schemes. Found by {@link java.util.ServiceLoader}. */

@@ -1,7 +1,8 @@
 package io.dmutex.spi;
 
-import java.net.InetAddress;
-import java.net.UnknownHostException;
+import io.dmutex.MutexInfo;
+import io.dmutex.internal.config.MachineName;
+import java.time.Instant;
 
 /**
  * Who holds or wants a lock, as shown to operators.
@@ -11,21 +12,18 @@ import java.net.UnknownHostException;
  * @param label the user's label, perhaps empty
  */
 public record Holder(String host, long pid, String label) {
-  /** Describes this process. The first call looks up the host's name, and so may block. */
+  /** Describes this process. No name server is asked. */
   public static Holder thisProcess(String label) {
     return new Holder(ThisProcess.HOST, ThisProcess.PID, label);
   }
 
-  private static final class ThisProcess {
-    static final String HOST = hostName();
-    static final long PID = ProcessHandle.current().pid();
+  /** Describes a hold of this holder's. */
+  public MutexInfo describe(String name, String holdId, Instant since, long token, int waiters) {
+    return MutexInfo.of(name, holdId, host, pid, label, since, token, waiters);
+  }
 
-    private static String hostName() {
-      try {
-        return InetAddress.getLocalHost().getHostName().replaceAll("\\s", "_");
-      } catch (UnknownHostException e) {
-        return "unknown";
-      }
-    }
+  private static final class ThisProcess {
+    static final String HOST = MachineName.read();
+    static final long PID = ProcessHandle.current().pid();
   }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
 import io.dmutex.MutexInfo;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -23,6 +24,17 @@ class TokenFloorTest {
           assertThat(client.admin().list("", 9)).map(MutexInfo::token).containsExactly(last);
         }
       }
+    }
+  }
+
+  @Test
+  void aClientWithoutTheFloorUsesTheHighestThatAnyHasHad() throws Exception {
+    long lifted;
+    try (MutexClient client = MutexClient.connect("memory://mixed?token-floor=" + (1L << 60))) {
+      lifted = client.mutex("a").acquire().fencingToken();
+    }
+    try (MutexClient client = MutexClient.connect("memory://mixed")) {
+      assertThat(client.mutex("a").acquire().fencingToken()).isGreaterThan(lifted);
     }
   }
 

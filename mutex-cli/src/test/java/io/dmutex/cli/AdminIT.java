@@ -113,7 +113,7 @@ class AdminIT extends CliTestBase {
   void checkPassesAFitBackend(Backend backend) throws Exception {
     hold(backend).close();
     assertThat(dmutex(backend.uri(), "check").endsQuietly(0))
-        .contains(backend == Backend.NATIVE ? "members" : "version")
+        .contains(backend == Backend.NATIVE ? "members" : "version", "trial lock")
         .doesNotContain("failure");
   }
 
@@ -134,7 +134,7 @@ class AdminIT extends CliTestBase {
     run(group, "exit 42").endsQuietly(42);
     await("a line on the group", () -> member.out().contains(address));
     member.signal("TERM");
-    assertThat(member.endsQuietly(0)).doesNotContain("hunter2");
+    assertThat(member.endsQuietly(0)).doesNotContain("hunter2", "trial lock");
   }
 
   @Test

@@ -20,11 +20,11 @@ class ArgumentsIT extends CliTestBase {
         long=$(printf 'é%.0s' {1..40000})
         set -f; IFS=
         set -- -n --help -- @file '"quoted"' "it's" '' ' ' '$HOME' '${x}' '`id`' '*' '\\c' $'end\\n\\n' MORE
-        printf '%s\\0' @file "$@" > expected
-        LC_ALL=LOCALE "$DMUTEX" run @file -- sh -c 'printf "%s\\0" "$DMUTEX_NAME" "$@"' sh "$@" > actual
+        printf '%s\\0' @file$LOCK "$@" > expected
+        LC_ALL=LOCALE "$DMUTEX" run @file$LOCK -- sh -c 'printf "%s\\0" "$DMUTEX_NAME" "$@"' sh "$@" > actual
         cmp expected actual
         """;
-    shell(MEMORY, script.replace("MORE", more).replace("LOCALE", locale)).endsQuietly(0);
+    shell(REDIS.uri(), script.replace("MORE", more).replace("LOCALE", locale)).endsQuietly(0);
   }
 
   @Test
@@ -42,7 +42,7 @@ class ArgumentsIT extends CliTestBase {
 
   @Test
   void optionsMayStandAnywhereBeforeTheCommandAndBeatTheVariable() {
-    dmutex("unused://", "--uri", MEMORY, "run", name, "-n", "--", "true").endsQuietly(0);
+    dmutex("unused://", "--uri", REDIS.uri(), "run", name, "-n", "--", "true").endsQuietly(0);
   }
 
   @Test
@@ -59,6 +59,7 @@ class ArgumentsIT extends CliTestBase {
     assertThat(dmutex("", "--help").endsQuietly(0))
         .contains("Examples:", "run", "status", "break", "serve", "check", "completion");
     assertThat(dmutex("", "run", "--help").endsQuietly(0)).contains("Examples:", "--kill-after");
+    assertThat(dmutex("", "run", name, "--help").endsQuietly(0)).contains("Examples:");
     assertThat(dmutex("", "--version").endsQuietly(0))
         .isEqualTo("dmutex " + System.getProperty("dmutex.version") + "\n");
   }

@@ -50,6 +50,11 @@ enum Backend {
     return (RedisServer) server;
   }
 
+  /** Starts a Redis or a ZooKeeper that no other test shares. */
+  TestServer newServer() {
+    return this == REDIS ? RedisServer.start() : ZooKeeperServer.start();
+  }
+
   private void start() {
     if (client != null) {
       return;
@@ -58,7 +63,7 @@ enum Backend {
       memberPort = Ports.free();
       client = MutexClient.connect("central://" + member() + OPTIONS + "&self=" + member());
     } else {
-      server = this == REDIS ? RedisServer.start() : ZooKeeperServer.start();
+      server = newServer();
       client = MutexClient.connect(server.uri() + OPTIONS);
     }
   }

@@ -22,12 +22,35 @@ import org.junit.jupiter.api.io.TempDir;
 @EnabledOnOs(OS.LINUX)
 abstract class CliTestBase {
   static final Duration PATIENCE = Duration.ofSeconds(90);
-  static final String MEMORY = "memory://test";
   static final Path JAR = Path.of("target/dmutex.jar").toAbsolutePath();
   static final Path SCRIPT = Path.of("../scripts/dmutex").toAbsolutePath().normalize();
 
   /** Ends a script whose test has failed, when its folder is removed. */
   static final String IDLE = "while [ -d \"$PWD\" ]; do sleep 0.1; done";
+
+  /** A child, an orphan and a process without our variables, none of which ends on TERM. */
+  static final String STUBBORN =
+      """
+      exec 2> /dev/null
+      (trap '' TERM; sleep 120 & echo $! >> pids)
+      (trap '' TERM; exec env -i sleep 120) & echo $! >> pids
+      trap 'echo TERM > told' TERM
+      echo $$ >> pids
+      echo > ready
+      """
+          + IDLE;
+
+  /** The two ways to start the command, as a shell script spells them. */
+  enum Start {
+    SCRIPT("\"$DMUTEX\""),
+    JAR("\"$JAVA_HOME/bin/java\" $DMUTEX_JAVA_OPTIONS -jar \"$DMUTEX_JAR\"");
+
+    final String command;
+
+    Start(String command) {
+      this.command = command;
+    }
+  }
 
   final String name = "lock-" + UUID.randomUUID();
 
@@ -58,7 +81,9 @@ abstract class CliTestBase {
     return dmutex(uri, args.toArray(String[]::new));
   }
 
-  /** Runs a script in UTF-8, in which {@code "$DMUTEX"} is the command. */
+  /**
+   * Runs a script in UTF-8, in which {@code "$DMUTEX"} is the command and {@code $LOCK} the lock.
+   */
   Invocation shell(String uri, String script) throws IOException {
     Path file = Files.writeString(Files.createTempFile(folder, "script", ".sh"), script);
     return start(uri, List.of("bash", file.toString()));
@@ -81,6 +106,7 @@ abstract class CliTestBase {
     builder.environment().put("DMUTEX_JAR", JAR.toString());
     builder.environment().put("DMUTEX_JAVA_OPTIONS", ClassArchives.javaOptionsFor(uri));
     builder.environment().put("DMUTEX_URI", uri);
+    builder.environment().put("LOCK", name);
     try {
       Invocation invocation = new Invocation(builder.start(), out, err);
       started.add(invocation);
@@ -127,6 +153,29 @@ abstract class CliTestBase {
     } catch (IOException gone) {
       return false;
     }
+  }
+
+  /** Returns those of the processes in the file {@code pids} that still run. */
+  List<String> survivors() {
+    return read("pids").lines().filter(CliTestBase::isRunning).toList();
+  }
+
+  /** Queues for the lock, causes the fault, and returns what still runs at the grant. */
+  List<String> survivorsAtNextGrant(Backend backend, Runnable fault) {
+    var survivors =
+        backend
+            .client()
+            .mutex(name)
+            .acquireAsync(PATIENCE)
+            .thenApply(
+                next -> {
+                  try (next) {
+                    return survivors();
+                  }
+                });
+    awaitWaiters(backend, 1);
+    fault.run();
+    return survivors.join();
   }
 
   static void await(String what, Callable<Boolean> condition) {

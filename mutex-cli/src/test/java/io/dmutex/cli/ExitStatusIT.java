@@ -37,7 +37,7 @@ class ExitStatusIT extends CliTestBase {
 
   @Test
   void aCommandThatASignalKillsGives128PlusIt() {
-    run(MEMORY, "kill -s KILL $$").endsQuietly(137);
+    run(REDIS.uri(), "kill -s KILL $$").endsQuietly(137);
   }
 
   @ParameterizedTest
@@ -93,9 +93,8 @@ class ExitStatusIT extends CliTestBase {
   @CsvSource({
     "--at-least 1h, no-such-program, 127",
     "--at-least 1h, ./plain-file, 126",
-    // These go through a shell, whose failure cannot be told from the command's own.
-    "'', no-such-prögram, 127",
-    "'', ./plain-file é, 126"
+    "--at-least 1h, no-such-prögram, 127",
+    "--at-least 1h, ./plain-file é, 126"
   })
   void aCommandThatCannotStartGivesTheShellsStatusAndFreesTheLock(
       String options, String command, int status) throws Exception {
@@ -112,7 +111,17 @@ class ExitStatusIT extends CliTestBase {
       textBlock =
           """
           ''                                               | Missing required subcommand
-          run job true                                     | then --
+          run job                                          | name and a command
+          run job -n --                                    | name and a command
+          run -c true                                      | name and a command
+          run job -c echo text                             | one argument
+          run job -c                                       | one argument
+          run job -h db1                                   | -h or --help
+          run job -nh -- true                              | -h or --help
+          run -s job true                                  | Unknown option '-s'
+          run --uri memory://test job true                 | memory://
+          check --uri MEMORY://test                        | memory://
+          status $(printf "caf\\351")                      | UTF-8
           run -n -w 1 job -- true                          | not both
           run --at-least 5 job -- true                     | with a unit
           run -E 256 job -- true                           | 0 to 255
@@ -126,7 +135,7 @@ class ExitStatusIT extends CliTestBase {
           serve                                            | self=
           """)
   void badUsageGives64WithTheCauseAndNoSecret(String args, String cause) throws Exception {
-    Invocation run = shell(MEMORY, "exec \"$DMUTEX\" " + args);
+    Invocation run = shell(REDIS.uri(), "exec \"$DMUTEX\" " + args);
     assertThat(run.fails(64)).contains(cause).doesNotContain("hunter2");
     assertThat(run.out()).isEmpty();
   }

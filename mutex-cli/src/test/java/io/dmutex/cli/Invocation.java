@@ -44,10 +44,14 @@ record Invocation(Process process, Path outFile, Path errFile) {
   }
 
   void signal(String name) {
+    kill(name, Long.toString(process.pid()));
+  }
+
+  /** Signals a process, or with a minus before its pid, its group. */
+  static void kill(String signal, String target) {
     try {
-      Process kill =
-          new ProcessBuilder("sh", "-c", "kill -s " + name + " " + process.pid()).start();
-      assertThat(kill.waitFor()).as("kill -s " + name).isZero();
+      Process kill = new ProcessBuilder("sh", "-c", "kill -s " + signal + " -- " + target).start();
+      assertThat(kill.waitFor()).as("kill -s " + signal).isZero();
     } catch (IOException | InterruptedException e) {
       throw new IllegalStateException(e);
     }

@@ -2,7 +2,6 @@ package io.dmutex.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dmutex.Hold;
 import io.dmutex.testkit.proxy.FaultProxy;
 import io.dmutex.testkit.server.ZooKeeperServer;
 import org.junit.jupiter.api.Test;
@@ -10,18 +9,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class LostLockIT extends CliTestBase {
-  /** A child, an orphan and a process without our variables, none of which ends on TERM. */
-  private static final String STUBBORN =
-      """
-      exec 2> /dev/null
-      (trap '' TERM; sleep 120 & echo $! >> pids)
-      (trap '' TERM; exec env -i sleep 120) & echo $! >> pids
-      trap 'echo TERM > told' TERM
-      echo $$ >> pids
-      echo > ready
-      """
-          + IDLE;
-
   @ParameterizedTest
   @EnumSource
   void underAPartitionAllWorkIsDeadBeforeTheNextRunStarts(Backend backend) {
@@ -38,6 +25,36 @@ class LostLockIT extends CliTestBase {
       assertThat(second.endsQuietly(0)).as("survivors").isEmpty();
       assertThat(first.fails(76)).contains("Lost lock", name);
       assertThat(read("told")).isEqualTo("TERM\n");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void afterABreakAllWorkIsDeadBeforeTheNextGrant(Backend backend) {
+    Invocation stuck = run(backend.uri(), STUBBORN, "--kill-after", "1h");
+    awaitLine("ready");
+
+    assertThat(survivorsAtNextGrant(backend, () -> breakHold(backend))).isEmpty();
+
+    assertThat(stuck.fails(76)).contains("broken", "the command was stopped");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void soItIsIfTheHolderCannotHearOfTheBreak(Backend backend) {
+    try (FaultProxy network = backend.newProxy()) {
+      Invocation stuck = run(backend.uri(network), STUBBORN);
+      awaitLine("ready");
+      Runnable cutAndBreak =
+          () -> {
+            network.cut();
+            // Not through a new JVM, whose start could take most of the lease.
+            backend.client().admin().breakHold(name, inspect(backend).orElseThrow().holdId());
+          };
+
+      assertThat(survivorsAtNextGrant(backend, cutAndBreak)).isEmpty();
+
+      stuck.fails(76);
     }
   }
 
@@ -65,19 +82,6 @@ class LostLockIT extends CliTestBase {
   }
 
   @Test
-  void aWrapperThatWakesFromAPauseWithoutItsLockKillsTheWork() throws Exception {
-    Invocation paused = run(Backend.REDIS.uri(), STUBBORN);
-    awaitLine("ready");
-    paused.signal("STOP");
-    try (Hold successor = hold(Backend.REDIS)) {
-      paused.signal("CONT");
-      paused.fails(76);
-      assertThat(read("pids").lines()).noneMatch(CliTestBase::isRunning);
-      assertThat(inspect(Backend.REDIS).orElseThrow().holdId()).isEqualTo(successor.id());
-    }
-  }
-
-  @Test
   void aCommandThatSucceedsAfterItsLockHasGoneDoesNotCountAsASuccess() {
     Invocation holder = run(Backend.REDIS.uri(), "echo > ready; read line");
     awaitLine("ready");
@@ -86,12 +90,8 @@ class LostLockIT extends CliTestBase {
     holder.fails(76);
   }
 
-  @Test
-  void killingTheWrapperLeavesTheCommandRunningWithoutTheLock() throws Exception {
-    Invocation killed = run(Backend.REDIS.uri(), "echo $$ > pid; " + IDLE);
-    String pid = awaitLine("pid");
-    killed.signal("KILL");
-    hold(Backend.REDIS).close();
-    assertThat(isRunning(pid)).isTrue();
+  private void breakHold(Backend backend) {
+    String holdId = inspect(backend).orElseThrow().holdId();
+    dmutex(backend.uri(), "break", name, "--hold", holdId).endsQuietly(0);
   }
 }

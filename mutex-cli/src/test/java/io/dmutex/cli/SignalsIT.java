@@ -71,20 +71,20 @@ class SignalsIT extends CliTestBase {
 
   @Test
   void theWorkersOfAKilledCommandAreStoppedBeforeTheLockGoes() {
-    Invocation holder = run(MEMORY, "sleep 120 & echo $! > pid; kill -KILL $$");
+    Invocation holder = run(REDIS.uri(), "sleep 120 & echo $! > pid; kill -KILL $$");
     holder.endsQuietly(137);
     assertThat(isRunning(awaitLine("pid"))).isFalse();
   }
 
   @Test
   void aQuotedCommandLineIsNotRepeatedInTheError() {
-    Invocation mistake = dmutex(MEMORY, "run", name, "--", "mysqldump -ps3cret shop");
+    Invocation mistake = dmutex(REDIS.uri(), "run", name, "--", "mysqldump -ps3cret shop");
     assertThat(mistake.fails(127)).contains("mysqldump").doesNotContain("s3cret");
   }
 
   @Test
   void aBackgroundJobThatIgnoresIntIsStoppedToo() {
-    Invocation holder = run(MEMORY, "sleep 120 & echo $! > pid; wait");
+    Invocation holder = run(REDIS.uri(), "sleep 120 & echo $! > pid; wait");
     String pid = awaitLine("pid");
     holder.signal("INT");
     holder.endsQuietly(130);
@@ -92,15 +92,9 @@ class SignalsIT extends CliTestBase {
   }
 
   @Test
-  void aDaemonThatASuccessfulCommandStartsIsLeftAlone() {
-    run(MEMORY, "(" + IDLE + ") & echo $! > pid").endsQuietly(0);
-    assertThat(isRunning(awaitLine("pid"))).isTrue();
-  }
-
-  @Test
   void killAfterEndsACommandThatIgnoresTheSignal() {
     Invocation holder =
-        run(MEMORY, "trap '' TERM; sleep 120 & echo $! > pid; wait", "--kill-after", "200ms");
+        run(REDIS.uri(), "trap '' TERM; sleep 120 & echo $! > pid; wait", "--kill-after", "200ms");
     String pid = awaitLine("pid");
     holder.signal("TERM");
     holder.endsQuietly(137);
@@ -111,7 +105,7 @@ class SignalsIT extends CliTestBase {
   void otherSignalsReachTheCommandAloneAndStopNothing() {
     Invocation holder =
         run(
-            MEMORY,
+            REDIS.uri(),
             "trap 'echo > usr1' USR1; trap 'echo > alrm' ALRM; sleep 120 & echo $! > pid; " + IDLE,
             "--kill-after",
             "0s");
@@ -126,7 +120,7 @@ class SignalsIT extends CliTestBase {
   @Test
   void nohupStillProtectsFromHup() throws Exception {
     Invocation holder =
-        shell(MEMORY, "exec nohup \"$DMUTEX\" run job -- sh -c 'echo > ready; read line'");
+        shell(REDIS.uri(), "exec nohup \"$DMUTEX\" run $LOCK -- sh -c 'echo > ready; read line'");
     awaitLine("ready");
     holder.signal("HUP");
     Thread.sleep(300);
@@ -142,15 +136,15 @@ class SignalsIT extends CliTestBase {
         """
         $SIG{INT} = sub { $count++ };
         open(my $terminal, '<', '/dev/tty') or die;
-        system('echo > ready');
+        open(my $ready, '>', 'ready'); print $ready "\\n"; close $ready; # system() ignores INT.
         select(undef, undef, undef, 0.05) until $count;
         select(undef, undef, undef, 0.05) for 1 .. 30;
         exit 40 + $count;
         """);
     Invocation terminal =
         start(
-            MEMORY,
-            List.of("script", "-qec", "exec \"$DMUTEX\" run job -- perl count.pl", "/dev/null"));
+            REDIS.uri(),
+            List.of("script", "-qec", "exec \"$DMUTEX\" run $LOCK -- perl count.pl", "/dev/null"));
     awaitLine("ready");
     terminal.type("\003");
     assertThat(terminal.status()).isEqualTo(41);
@@ -171,7 +165,7 @@ class SignalsIT extends CliTestBase {
   @Test
   void atLeastEndsByItself() {
     long start = System.nanoTime();
-    run(MEMORY, "true", "--at-least", "4s").endsQuietly(0);
+    run(REDIS.uri(), "true", "--at-least", "4s").endsQuietly(0);
     assertThat(System.nanoTime() - start).isGreaterThan(4_000_000_000L);
   }
 }

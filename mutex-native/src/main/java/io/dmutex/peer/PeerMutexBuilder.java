@@ -1,12 +1,13 @@
 package io.dmutex.peer;
 
 import io.dmutex.MutexClient;
+import io.dmutex.internal.MutexClients;
+import io.dmutex.internal.concurrent.Suspensions;
+import io.dmutex.internal.config.ClientSettings;
+import io.dmutex.internal.config.MutexUri;
 import io.dmutex.peer.internal.PeerBackend;
 import io.dmutex.peer.internal.net.PeerSettings;
 import io.dmutex.peer.internal.net.Router;
-import io.dmutex.spi.Backends;
-import io.dmutex.spi.MutexUri;
-import io.dmutex.spi.Timing;
 import java.time.Duration;
 
 /**
@@ -15,13 +16,11 @@ import java.time.Duration;
  */
 public final class PeerMutexBuilder {
   private final PeerSettings settings;
-  private Timing timing;
-  private long tokenFloor;
+  private ClientSettings client;
 
   private PeerMutexBuilder(MutexUri uri) {
     settings = new PeerSettings(uri);
-    timing = uri.timing();
-    tokenFloor = uri.tokenFloor();
+    client = uri.settings();
   }
 
   /**
@@ -36,19 +35,22 @@ public final class PeerMutexBuilder {
 
   /** Sets how long a dead holder blocks the others. Every member and guest needs the same. */
   public PeerMutexBuilder lease(Duration lease) {
-    timing = timing.withLease(lease);
+    client = client.withLease(lease);
     return this;
   }
 
   /** Sets the bound on calls that have no {@code maxWait}. */
   public PeerMutexBuilder timeout(Duration timeout) {
-    timing = timing.withTimeout(timeout);
+    client = client.withTimeout(timeout);
     return this;
   }
 
-  /** Makes every fencing token larger than this. Every member and guest needs the same. */
+  /**
+   * Makes every fencing token larger than this. Every member needs the same. Guests get their
+   * members' floor, and are refused if they ask for a higher one.
+   */
   public PeerMutexBuilder tokenFloor(long tokenFloor) {
-    this.tokenFloor = Backends.checkFloor(tokenFloor);
+    client = client.withTokenFloor(tokenFloor);
     return this;
   }
 
@@ -59,6 +61,8 @@ public final class PeerMutexBuilder {
    * @throws IllegalArgumentException if a member would listen beyond loopback and let anyone in
    */
   public MutexClient build() {
-    return Backends.client(new PeerBackend(settings, timing, Router.DIRECT), tokenFloor);
+    ClientSettings fixed = client;
+    return MutexClients.open(
+        () -> new PeerBackend(settings, fixed, Router.DIRECT, Suspensions.SYSTEM));
   }
 }

@@ -1,6 +1,6 @@
 package io.dmutex.peer;
 
-import static io.dmutex.peer.Group.PATIENCE;
+import static io.dmutex.peer.Group.TIMEOUT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -90,7 +90,7 @@ class AccessTest {
 
   private static void assertGetsIn(MutexClient guest) throws InterruptedException {
     try (guest;
-        Hold hold = guest.mutex("lock").acquire(PATIENCE)) {
+        Hold hold = guest.mutex("lock").acquire(TIMEOUT)) {
       assertThat(hold.isValid()).isTrue();
     }
   }

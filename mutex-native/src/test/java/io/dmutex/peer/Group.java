@@ -6,13 +6,14 @@ import static org.awaitility.Awaitility.await;
 
 import io.dmutex.MutexClient;
 import io.dmutex.MutexUnavailableException;
+import io.dmutex.internal.MutexClients;
+import io.dmutex.internal.config.Address;
+import io.dmutex.internal.config.MutexUri;
 import io.dmutex.peer.internal.PeerBackend;
 import io.dmutex.peer.internal.algorithm.Scheme;
 import io.dmutex.peer.internal.net.Router;
 import io.dmutex.peer.internal.wire.Traffic;
-import io.dmutex.spi.Address;
-import io.dmutex.spi.Backends;
-import io.dmutex.spi.MutexUri;
+import io.dmutex.spi.Finding;
 import io.dmutex.testkit.proxy.Ports;
 import io.dmutex.testkit.tls.Certificates;
 import java.time.Duration;
@@ -25,13 +26,13 @@ import java.util.stream.Stream;
 
 /** A list of members on free loopback ports, and the clients that a test starts in this JVM. */
 public final class Group implements AutoCloseable {
-  public static final Duration PATIENCE = Duration.ofSeconds(60);
+  public static final Duration TIMEOUT = Duration.ofSeconds(60);
 
   private final Scheme scheme;
   private final String options;
   private final List<Address> addresses;
   private final Map<Integer, MutexClient> members = new ConcurrentHashMap<>();
-  private final List<PeerBackend> backends = new ArrayList<>();
+  private final Map<MutexClient, PeerBackend> backends = new ConcurrentHashMap<>();
   private final List<MutexClient> clients = new ArrayList<>();
 
   /** Starts nobody yet. The options go into every URI. */
@@ -59,7 +60,11 @@ public final class Group implements AutoCloseable {
 
   /** Returns what the client's check says of a topic, once the group is granting. */
   public static String finding(MutexClient client, String topic) {
-    return Backends.check(client).stream()
+    return detail(MutexClients.check(client), topic);
+  }
+
+  private static String detail(List<Finding> findings, String topic) {
+    return findings.stream()
         .filter(finding -> finding.topic().equals(topic))
         .findFirst()
         .orElseThrow()
@@ -70,7 +75,7 @@ public final class Group implements AutoCloseable {
   public static void assertRefused(MutexClient client, String cause) {
     try (client) {
       assertThat(client.mutex("lock").acquireAsync(Duration.ofDays(1)))
-          .failsWithin(PATIENCE)
+          .failsWithin(TIMEOUT)
           .withThrowableThat()
           .havingCause()
           .isInstanceOf(MutexUnavailableException.class)
@@ -90,7 +95,7 @@ public final class Group implements AutoCloseable {
 
   public static void awaitView(MutexClient client, int size) {
     await()
-        .atMost(PATIENCE)
+        .atMost(TIMEOUT)
         .pollInterval(Duration.ofMillis(20))
         .ignoreExceptions()
         .until(() -> finding(client, "members").startsWith(size + " of "));
@@ -129,7 +134,9 @@ public final class Group implements AutoCloseable {
 
   /** Returns the member that is so many places after the leader, round the ring. */
   public MutexClient afterLeader(int places) {
-    int leader = addresses.indexOf(Address.parse(finding(member(0), "leader"), 0));
+    // Asks the backend, since the client's trial lock would add to the counts of messages.
+    List<Finding> findings = backends.get(member(0)).check().join();
+    int leader = addresses.indexOf(Address.parse(detail(findings, "leader"), 0));
     List<Integer> ranks = new ArrayList<>(IntStream.range(0, addresses.size()).boxed().toList());
     ranks.add(0, ranks.remove(leader));
     return member(ranks.get(places));
@@ -144,17 +151,20 @@ public final class Group implements AutoCloseable {
     return connect(uri, Router.DIRECT);
   }
 
-  public synchronized MutexClient connect(String uri, Router router) {
-    PeerBackend backend = PeerBackend.open(MutexUri.parse(uri), router);
-    MutexClient client = Backends.client(backend);
-    backends.add(backend);
+  public MutexClient connect(String uri, Router router) {
+    return connect(PeerBackend.open(MutexUri.parse(uri), router));
+  }
+
+  public synchronized MutexClient connect(PeerBackend backend) {
+    MutexClient client = MutexClients.of(backend);
+    backends.put(client, backend);
     clients.add(0, client);
     return client;
   }
 
   /** Returns how many frames of a kind all the clients have sent. */
   public synchronized long sent(Traffic.Kind kind) {
-    return backends.stream().mapToLong(backend -> backend.traffic().frames(kind)).sum();
+    return backends.values().stream().mapToLong(backend -> backend.traffic().frames(kind)).sum();
   }
 
   @Override

@@ -1,20 +1,23 @@
 package io.dmutex.peer;
 
-import static io.dmutex.peer.Group.PATIENCE;
+import static io.dmutex.peer.Group.TIMEOUT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
 import io.dmutex.MutexOptions;
+import io.dmutex.internal.config.Address;
 import io.dmutex.peer.internal.algorithm.Scheme;
-import io.dmutex.peer.internal.view.Link;
-import io.dmutex.spi.Address;
+import io.dmutex.peer.internal.view.ReliableLink;
 import io.dmutex.testkit.proxy.Ports;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -29,7 +32,7 @@ class GuestTest {
     try (MutexClient coordinator = build(uri + "?self=" + address, floor);
         MutexClient guest = build(uri, floor);
         Hold hold =
-            guest.mutex("lock", MutexOptions.defaults().withLabel("job")).acquire(PATIENCE)) {
+            guest.mutex("lock", MutexOptions.defaults().withLabel("job")).acquire(TIMEOUT)) {
       assertThat(hold.fencingToken()).isGreaterThan(floor);
       assertThat(coordinator.admin().inspect("lock").orElseThrow().label()).isEqualTo("job");
       assertThat(Group.finding(guest, "lease")).isEqualTo("3s");
@@ -43,7 +46,7 @@ class GuestTest {
       Address known = group.addresses().get(2);
       MutexClient guest = group.connect("ricart-agrawala://" + known + "?lease=3s");
 
-      try (Hold unused = guest.mutex("lock").acquire(PATIENCE)) {
+      try (Hold unused = guest.mutex("lock").acquire(TIMEOUT)) {
         assertThat(group.member(0).mutex("lock").tryAcquire()).isEmpty();
       }
       assertThat(Group.finding(guest, "members")).endsWith(Group.listOf(group.addresses()));
@@ -55,18 +58,33 @@ class GuestTest {
   void moreWaitersThanALinksWindowAreServedInOrder() throws Exception {
     try (Group group = Group.started(Scheme.CENTRAL, 3, "lease=3s")) {
       MutexClient guest = group.guest();
-      Hold first = guest.mutex("lock").acquire(PATIENCE);
-      List<CompletableFuture<Long>> tokens = new ArrayList<>();
-      for (int i = 0; i < Link.WINDOW + 100; i++) {
-        tokens.add(
-            guest.mutex("lock").acquireAsync(Duration.ofHours(1)).thenApply(GuestTest::release));
+      // The engine sends only so many waiters for one name.
+      List<String> names =
+          IntStream.range(0, ReliableLink.WINDOW / 500 + 1).mapToObj(i -> "lock-" + i).toList();
+      Hold first = guest.allOf(names).acquire(TIMEOUT);
+      Map<String, List<CompletableFuture<Long>>> tokens = new HashMap<>();
+      for (String name : names) {
+        tokens.put(
+            name,
+            Stream.generate(
+                    () ->
+                        guest
+                            .mutex(name)
+                            .acquireAsync(Duration.ofHours(1))
+                            .thenApply(GuestTest::release))
+                .limit(500)
+                .toList());
       }
-      await()
-          .atMost(PATIENCE)
-          .until(() -> guest.admin().inspect("lock").orElseThrow().waiters() == tokens.size());
+      for (String name : names) {
+        await()
+            .atMost(TIMEOUT)
+            .until(() -> guest.admin().inspect(name).orElseThrow().waiters() == 500);
+      }
       first.close();
 
-      assertThat(tokens.stream().map(CompletableFuture::join).toList()).isSorted();
+      for (String name : names) {
+        assertThat(tokens.get(name).stream().map(CompletableFuture::join).toList()).isSorted();
+      }
     }
   }
 

@@ -1,6 +1,6 @@
 package io.dmutex.peer;
 
-import static io.dmutex.peer.Group.PATIENCE;
+import static io.dmutex.peer.Group.TIMEOUT;
 import static io.dmutex.peer.internal.wire.Traffic.Kind.HEARTBEAT;
 import static io.dmutex.peer.internal.wire.Traffic.Kind.MESSAGE;
 import static io.dmutex.peer.internal.wire.Traffic.Kind.UPKEEP;
@@ -38,9 +38,10 @@ class MessageCountTest {
   void anEntryIntoAnIdleGroupAndThenOnlyHeartbeats(Scheme scheme, int size, int rank, int messages)
       throws Exception {
     try (Group group = Group.started(scheme, size, LEASE)) {
-      MutexClient member = group.afterLeader(rank);
       long before = messagesOnceQuiet(group, size);
-      member.mutex("lock").acquire(PATIENCE).close();
+      // Only now: a group that is not yet quiet may still change its leader.
+      MutexClient member = group.afterLeader(rank);
+      member.mutex("lock").acquire(TIMEOUT).close();
 
       assertThat(messagesOnceQuiet(group, size) - before).isEqualTo(messages);
     }
@@ -50,10 +51,10 @@ class MessageCountTest {
   @Execution(ExecutionMode.CONCURRENT)
   void aRingUnderFullLoadSendsOneMessageForEachEntry() throws Exception {
     try (Group group = Group.started(Scheme.TOKEN_RING, 4, LEASE)) {
-      Hold hold = group.afterLeader(0).mutex("lock").acquire(PATIENCE);
+      Hold hold = group.afterLeader(0).mutex("lock").acquire(TIMEOUT);
       Queue<CompletableFuture<Hold>> waiting = new ArrayDeque<>();
       for (int place = 1; place <= 100; place++) {
-        waiting.add(group.afterLeader(place % 4).mutex("lock").acquireAsync(PATIENCE));
+        waiting.add(group.afterLeader(place % 4).mutex("lock").acquireAsync(TIMEOUT));
       }
       long before = messagesOnceQuiet(group, 4);
       while (!waiting.isEmpty()) {
@@ -70,7 +71,7 @@ class MessageCountTest {
     for (int tries = 0; tries < 10; tries++) {
       long others = group.sent(MESSAGE) + group.sent(UPKEEP);
       long enough = group.sent(HEARTBEAT) + HEARTBEATS_OF_QUIET * 2L * size * (size - 1);
-      await().atMost(PATIENCE).until(() -> group.sent(HEARTBEAT) >= enough);
+      await().atMost(TIMEOUT).until(() -> group.sent(HEARTBEAT) >= enough);
       if (group.sent(MESSAGE) + group.sent(UPKEEP) == others) {
         return group.sent(MESSAGE);
       }

@@ -1,20 +1,22 @@
 package io.dmutex.peer;
 
-import static io.dmutex.peer.Group.PATIENCE;
+import static io.dmutex.peer.Group.TIMEOUT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
 import io.dmutex.MutexUnavailableException;
+import io.dmutex.internal.config.Address;
 import io.dmutex.peer.internal.algorithm.Scheme;
-import io.dmutex.spi.Address;
 import io.dmutex.testkit.proxy.Ports;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -31,6 +33,7 @@ class MisconfigurationTest {
       value = {
         "central: | token-ring: | runs the algorithm central, not token-ring",
         "lease=2s | lease=3s | has lease=2s, not 3s",
+        "lease=2s | lease=2s&token-floor=7 | has token-floor=0, not 7",
         "hunter2 | hunter3 | has another secret",
         "&secret=hunter2 | '' | only one side has one"
       })
@@ -80,7 +83,7 @@ class MisconfigurationTest {
       group.start(1);
       group.start(2);
 
-      try (Hold hold = group.guest().mutex("lock").acquire(PATIENCE)) {
+      try (Hold hold = group.guest().mutex("lock").acquire(TIMEOUT)) {
         Group.assertRefused(odd, "has lease=2s, not 4s");
         assertThat(hold.isValid()).isTrue();
       }
@@ -100,6 +103,26 @@ class MisconfigurationTest {
   }
 
   @Test
+  void aPortThatIsAboutToBeFreeIsWaitedFor() throws Exception {
+    try (Group group = new Group(Scheme.CENTRAL, 1, OPTIONS);
+        ServerSocket lingering = new ServerSocket()) {
+      lingering.bind(Ports.loopback(group.addresses().get(0).port()));
+      FutureTask<MutexClient> member = new FutureTask<>(() -> group.start(0));
+      Thread starter = new Thread(member);
+      starter.start();
+      await()
+          .atMost(TIMEOUT)
+          .pollInterval(Duration.ofMillis(5))
+          .until(() -> member.isDone() || starter.getState() == Thread.State.TIMED_WAITING);
+
+      lingering.close();
+
+      Group.awaitView(member.get(), 1);
+    }
+  }
+
+  @Test
+  @Execution(ExecutionMode.CONCURRENT)
   void aPortInUseIsNamed() throws Exception {
     try (ServerSocket taken = new ServerSocket()) {
       taken.bind(Ports.loopback(0));
@@ -126,10 +149,11 @@ class MisconfigurationTest {
         "a:1?secret=hunter2&secret-file=x | both a secret and a secret-file",
         "a:1?secret-file=no-such-file | secret-file cannot be read",
         "a:1?slef=a:1 | valid options",
-        "a:1?ca-file=no-such-file | Cannot read ca-file",
+        "a:1?ca-file=no-such-file | ca-file cannot be read",
         "a:1?ca-file=pom.xml | must be PEM",
         "a:1?key-file=pom.xml | key-file needs cert-file",
-        "a:1?tls=false&ca-file=pom.xml | contradicts",
+        "a:1?tls=false&ca-file=pom.xml | tls=false, but ca-file asks for TLS",
+        "a:1?tls=false&mutual-tls | tls=false, but mutual-tls asks for TLS",
         "a:1?self=a:1&tls | needs cert-file",
         "a:1?self=a:1&cert-file=pom.xml | needs ca-file"
       })

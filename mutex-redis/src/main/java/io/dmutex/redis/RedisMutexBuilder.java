@@ -3,17 +3,17 @@ package io.dmutex.redis;
 import static java.util.Objects.requireNonNull;
 
 import io.dmutex.MutexClient;
+import io.dmutex.internal.MutexClients;
+import io.dmutex.internal.config.MutexUri;
 import io.dmutex.redis.internal.RedisBackend;
 import io.dmutex.redis.internal.RedisBackend.DriverFactory;
 import io.dmutex.redis.internal.config.Deployment;
 import io.dmutex.redis.internal.config.Deployment.Shape;
+import io.dmutex.redis.internal.config.RedisSettings;
 import io.dmutex.redis.internal.config.RedisUri;
-import io.dmutex.redis.internal.config.Settings;
-import io.dmutex.redis.internal.driver.jedis.BorrowedJedis;
-import io.dmutex.redis.internal.driver.jedis.Lender;
+import io.dmutex.redis.internal.driver.Borrowed;
+import io.dmutex.redis.internal.driver.jedis.JedisClients;
 import io.dmutex.redis.internal.driver.lettuce.BorrowedLettuce;
-import io.dmutex.spi.Backends;
-import io.dmutex.spi.MutexUri;
 import io.lettuce.core.AbstractRedisClient;
 import java.time.Duration;
 import redis.clients.jedis.Jedis;
@@ -21,8 +21,10 @@ import redis.clients.jedis.UnifiedJedis;
 import redis.clients.jedis.util.Pool;
 
 /**
- * Builds a {@link MutexClient} on Redis, from a URI or on the application's own client. A borrowed
- * client is never closed or reconfigured; close it after the lock client.
+ * Builds a {@link MutexClient} on Redis, from a URI or with the settings of the application's own
+ * client. Such a borrowed client only lends its addresses, logins and TLS settings. The lock client
+ * opens connections of its own with them, and follows a failover by itself. The borrowed client is
+ * never closed or reconfigured; close it after the lock client.
  *
  * <p>A builder is not thread-safe. It may build any number of clients. A value that is out of range
  * is an {@link IllegalArgumentException}.
@@ -30,18 +32,11 @@ import redis.clients.jedis.util.Pool;
 public final class RedisMutexBuilder {
   private final Deployment deployment;
   private final DriverFactory drivers;
+  private RedisSettings settings = RedisSettings.DEFAULT;
 
-  /** Whether a WAIT can be sent on the same connection as the write before it. */
-  private final boolean canAwaitReplicas;
-
-  private Settings settings = Settings.DEFAULT;
-  private long tokenFloor;
-
-  private RedisMutexBuilder(
-      Deployment deployment, DriverFactory drivers, boolean canAwaitReplicas) {
+  private RedisMutexBuilder(Deployment deployment, DriverFactory drivers) {
     this.deployment = deployment;
     this.drivers = drivers;
-    this.canAwaitReplicas = canAwaitReplicas;
   }
 
   /**
@@ -51,43 +46,39 @@ public final class RedisMutexBuilder {
    * @throws IllegalArgumentException if the URI is bad
    */
   public static RedisMutexBuilder fromUri(String uri) {
-    MutexUri parsed = MutexUri.parse(uri);
-    RedisUri redis = RedisUri.of(parsed);
-    Deployment deployment = redis.deployment();
+    RedisUri redis = RedisUri.of(MutexUri.parse(uri));
     RedisMutexBuilder builder =
-        new RedisMutexBuilder(
-            deployment, RedisBackend.driverFor(redis), deployment.shape() != Shape.REDLOCK);
+        new RedisMutexBuilder(redis.deployment(), RedisBackend.driverFor(redis));
     builder.settings = redis.settings();
-    return builder.tokenFloor(parsed.tokenFloor());
+    return builder;
   }
 
   /**
    * Starts from the application's Lettuce client: a {@code RedisClient} that was created with a
-   * URI, or a {@code RedisClusterClient}. The lock client opens connections of its own from it.
+   * URI, for one server or for sentinels, or a {@code RedisClusterClient}.
+   *
+   * @throws IllegalArgumentException if the client has no URI, or overrides how it connects
    */
   public static RedisMutexBuilder borrowLettuce(AbstractRedisClient client) {
-    boolean cluster = BorrowedLettuce.isCluster(requireNonNull(client, "client"));
-    return borrowing(cluster, (pace, threads) -> BorrowedLettuce.of(client, pace), !cluster);
+    return borrowing(BorrowedLettuce.from(requireNonNull(client, "client")));
   }
 
   /**
    * Starts from the application's Jedis client, for one server, sentinels or a cluster. The lock
-   * client keeps one of its connections for a subscription, and takes another for each request. An
-   * application that exhausts the pool can therefore cost a hold.
+   * client takes no connection from its pool.
+   *
+   * @throws IllegalArgumentException if it is a client of another kind, such as one that shards or
+   *     switches between databases, or if it overrides how it connects
    */
   public static RedisMutexBuilder borrowJedis(UnifiedJedis jedis) {
-    Lender lender = Lender.of(requireNonNull(jedis, "jedis"));
-    return borrowing(
-        Lender.isCluster(jedis), (pace, threads) -> BorrowedJedis.of(lender, pace, threads), false);
+    return borrowing(JedisClients.from(requireNonNull(jedis, "jedis")));
   }
 
   /**
    * Does the same as {@link #borrowJedis}, for a {@code JedisPool} or {@code JedisSentinelPool}.
    */
   public static RedisMutexBuilder borrowJedisPool(Pool<Jedis> pool) {
-    Lender lender = Lender.of(requireNonNull(pool, "pool"));
-    return borrowing(
-        /* cluster= */ false, (pace, threads) -> BorrowedJedis.of(lender, pace, threads), false);
+    return borrowing(JedisClients.from(requireNonNull(pool, "pool")));
   }
 
   /** Sets what goes before a lock's name to make its key; {@code dmutex:} by default. */
@@ -98,27 +89,25 @@ public final class RedisMutexBuilder {
 
   /** Sets how long a dead holder blocks the others; 10 seconds by default. */
   public RedisMutexBuilder lease(Duration lease) {
-    settings = settings.withTiming(settings.timing().withLease(lease));
+    settings = settings.withClient(settings.client().withLease(lease));
     return this;
   }
 
   /** Sets the bound on calls that have no {@code maxWait}; 5 seconds by default. */
   public RedisMutexBuilder timeout(Duration timeout) {
-    settings = settings.withTiming(settings.timing().withTimeout(timeout));
+    settings = settings.withClient(settings.client().withTimeout(timeout));
     return this;
   }
 
   /**
    * Sets how many replicas must have a grant before it counts; none by default.
    *
-   * @throws IllegalStateException on Redlock, and with a borrowed Jedis or cluster client, which
-   *     cannot send the acknowledgement's two commands on one connection
+   * @throws IllegalStateException on Redlock
    */
   public RedisMutexBuilder replicas(int replicas) {
-    if (replicas > 0 && !canAwaitReplicas) {
+    if (replicas > 0 && deployment.shape() == Shape.REDLOCK) {
       throw new IllegalStateException(
-          "Waiting for replicas needs a redis://, redis-sentinel:// or redis-cluster:// URI, or a"
-              + " borrowed Lettuce RedisClient");
+          "Redlock does not wait for replicas; a majority of its servers takes their place");
     }
     settings = settings.withReplicas(replicas);
     return this;
@@ -135,21 +124,31 @@ public final class RedisMutexBuilder {
 
   /**
    * Adds a number to every fencing token, to keep tokens rising after a move from another store.
-   * Every client must use the same number, for as long as the tokens are compared.
+   * The server remembers the highest floor, and every client uses that.
    */
   public RedisMutexBuilder tokenFloor(long floor) {
-    tokenFloor = Backends.checkFloor(floor);
+    settings = settings.withClient(settings.client().withTokenFloor(floor));
+    return this;
+  }
+
+  /**
+   * Sets how long a server grants nothing after it may have forgotten its locks, as in a restart or
+   * a failover. By default that is the longest lease in use, and at most a second for a server that
+   * is probably new. Anything shorter than the longest lease can give two holders: zero is for
+   * throwaway servers.
+   */
+  public RedisMutexBuilder restartWait(Duration wait) {
+    settings = settings.withClient(settings.client().withRestartWait(wait));
     return this;
   }
 
   /** Returns a new client, without waiting for a server. */
   public MutexClient build() {
-    return Backends.client(RedisBackend.open(deployment, settings, drivers), tokenFloor);
+    RedisSettings fixed = settings;
+    return MutexClients.open(() -> RedisBackend.open(deployment, fixed, drivers));
   }
 
-  private static RedisMutexBuilder borrowing(
-      boolean cluster, DriverFactory drivers, boolean canAwaitReplicas) {
-    return new RedisMutexBuilder(
-        Deployment.borrowed(cluster ? Shape.CLUSTER : Shape.SINGLE), drivers, canAwaitReplicas);
+  private static RedisMutexBuilder borrowing(Borrowed client) {
+    return new RedisMutexBuilder(client.deployment(), client.drivers()::apply);
   }
 }

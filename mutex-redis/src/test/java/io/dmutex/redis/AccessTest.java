@@ -8,7 +8,7 @@ import io.dmutex.Hold;
 import io.dmutex.MutexClient;
 import io.dmutex.MutexInfo;
 import io.dmutex.MutexUnavailableException;
-import io.dmutex.spi.Backends;
+import io.dmutex.internal.MutexClients;
 import io.dmutex.spi.Finding;
 import io.dmutex.spi.Finding.Verdict;
 import io.dmutex.testkit.internal.ClientTestBase;
@@ -38,6 +38,24 @@ class AccessTest extends ClientTestBase {
   }
 
   @OnBothDrivers
+  void aNewConnectionReadsThePasswordFileAgain(String driver, @TempDir Path folder)
+      throws Exception {
+    RedisServer server = serverWith("+@all ~* &*");
+    Path file = Files.writeString(folder.resolve("password"), PASSWORD);
+    MutexClient client =
+        connect("redis://locks@" + server.address(), driver, "password-file=" + file, "lease=1h");
+    Hold hold = client.mutex("a").acquire(PATIENCE);
+
+    server.command("ACL", "SETUSER", "locks", ">next");
+    Files.writeString(file, "next");
+    server.command("ACL", "SETUSER", "locks", "resetpass", ">next");
+    server.command("CLIENT", "KILL", "USER", "locks");
+
+    hold.close();
+    assertThat(client.mutex("a").acquire(PATIENCE).isValid()).isTrue();
+  }
+
+  @OnBothDrivers
   void aWrongOrMissingPasswordFailsEvenAnEndlessWait(String driver) {
     RedisServer server = closing(RedisServer.builder().password(PASSWORD).start());
 
@@ -55,12 +73,14 @@ class AccessTest extends ClientTestBase {
     RedisServer server = serverWith(leastRules());
     MutexClient client = connect(server.uri(), driver, "lease=1h", "timeout=30s");
 
-    handOverAndBreak(client, connect(server.uri(), driver, "lease=1h"));
-    assertThat(Backends.check(client))
+    assertHandsOver(client, connect(server.uri(), driver, "lease=1h"), "b");
+    // Only its heartbeat can tell a holder that it has been broken.
+    handOverAndBreak(client, connect(server.uri(), driver, "lease=4s"));
+    assertThat(MutexClients.check(client))
         .filteredOn(finding -> finding.verdict() != Verdict.OK)
         .allMatch(finding -> finding.verdict() == Verdict.WARNING)
         .extracting(Finding::topic)
-        .containsExactlyInAnyOrder("version", "channels", "listing");
+        .containsExactlyInAnyOrder("version", "failover", "channels", "listing");
   }
 
   @OnBothDrivers
@@ -70,7 +90,7 @@ class AccessTest extends ClientTestBase {
 
     handOverAndBreak(client, connect(server.uri(), driver, "lease=1h"));
     assertThat(client.admin().list("", 10)).extracting(MutexInfo::name).containsExactly("a");
-    assertThat(Backends.check(client)).isNotEmpty().allMatch(f -> f.verdict() == Verdict.OK);
+    assertThat(MutexClients.check(client)).isNotEmpty().allMatch(f -> f.verdict() == Verdict.OK);
   }
 
   @Test
@@ -86,14 +106,16 @@ class AccessTest extends ClientTestBase {
     assertThat(commands).hasSizeGreaterThan(10);
     for (String command : commands) {
       server.command("ACL", "SETUSER", "locks", command.replace('+', '-'));
-      assertThat(Backends.check(client)).as(command).anyMatch(f -> f.verdict() == Verdict.FAILURE);
+      assertThat(MutexClients.check(client))
+          .as(command)
+          .anyMatch(f -> f.verdict() == Verdict.FAILURE);
       server.command("ACL", "SETUSER", "locks", command);
     }
   }
 
   @Test
   void aKeyThatTheAclDeniesSparesTheRestOfItsBatch() throws Exception {
-    RedisServer server = serverWith("+@all ~dmutex:ours-* ~dmutex:?token");
+    RedisServer server = serverWith("+@all ~dmutex:ours-* ~dmutex:?token ~dmutex:?state");
     MutexClient client = connect(server.uri());
     List<CompletableFuture<Hold>> attempts =
         Stream.of("ours-1", "theirs", "ours-2")

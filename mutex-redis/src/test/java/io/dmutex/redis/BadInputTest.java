@@ -29,10 +29,10 @@ class BadInputTest extends RedisTestBase {
           redis://:s3cret@a?lease=10                    | lease
           redis://:s3cret@a?replicas=some               | replicas must be
           redis://:s3cret@a?key-file=pom.xml            | key-file needs cert-file
-          redis://:s3cret@a?ca-file=no-such.pem         | no readable file
+          redis://:s3cret@a?ca-file=no-such.pem         | ca-file cannot be read
           redis://:s3cret@a?ca-file=pom.xml             | must be PEM
-          rediss://:s3cret@a?tls=false                  | also asks for TLS
-          redis://:s3cret@a?verify-hostname&tls=no      | also asks for TLS
+          rediss://:s3cret@a?tls=false                  | asks for TLS
+          redis://:s3cret@a?verify-hostname&tls=no      | asks for TLS
           redis-sentinel://a?sentinel-password=s3cret   | needs master=
           redis-cluster://:s3cret@a/1                   | only database 0
           redis-cluster://:s3cret@a?address-map=b       | must list pairs
@@ -79,7 +79,7 @@ class BadInputTest extends RedisTestBase {
 
     assertThatThrownBy(() -> client.mutex("one-more").acquire())
         .isInstanceOf(MutexUnavailableException.class)
-        .hasMessageContaining("at most 250000 locks");
+        .hasMessageContaining("one client may hold or wait for at most");
     assertThat(hold.isValid()).isTrue();
   }
 }

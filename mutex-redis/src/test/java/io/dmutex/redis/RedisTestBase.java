@@ -24,7 +24,7 @@ abstract class RedisTestBase extends ClientTestBase {
   }
 
   final MutexClient client(String... options) {
-    return connect(server.uri() + "?prefix=" + prefix, options);
+    return connect(server.uri() + "?restart-wait=0s&prefix=" + prefix, options);
   }
 
   /** Returns a plain connection, for looking at and changing keys from outside. */
@@ -33,6 +33,7 @@ abstract class RedisTestBase extends ClientTestBase {
   }
 
   final void awaitSubscribers(int count) {
-    await().until(() -> server.command("PUBSUB", "CHANNELS", prefix + "grants:*").size() == count);
+    await()
+        .until(() -> server.command("PUBSUB", "CHANNELS", prefix + "grants:????*").size() == count);
   }
 }

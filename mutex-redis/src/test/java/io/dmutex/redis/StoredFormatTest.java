@@ -25,7 +25,17 @@ class StoredFormatTest extends RedisTestBase {
     queue(client, "a");
 
     assertThat(redis.keys(key("*")))
-        .containsOnly(key("a"), key("a\u00ffqueue"), key("a\u00ffdeadlines"), key("\u00fftoken"));
+        .containsOnly(
+            key("a"),
+            key("a\u00ffqueue"),
+            key("a\u00ffdeadlines"),
+            key("\u00fftoken"),
+            key("\u00ffstate"));
+    assertThat(redis.zrange(key("\u00ffstate"), 0, -1).stream().map(StoredFormatTest::text))
+        .satisfiesExactly(
+            marker -> assertThat(marker).startsWith("\u00ff{").contains("\"3600000\":["),
+            record -> assertThat(record).isEqualTo(prefix + "a"),
+            record -> assertThat(record).isEqualTo(prefix + "a\u00ff" + hold.id()));
     assertThat(redis.get(prefix + "a"))
         .matches(
             "dmutex1 %s %d \\d{13} %snightly run".formatted(hold.id(), hold.fencingToken(), WHO));
@@ -63,6 +73,8 @@ class StoredFormatTest extends RedisTestBase {
             "id-1", 77L, Instant.ofEpochSecond(1_700_000_000), 42L, "host-1", "two words");
     assertThat(client.mutex("a").tryAcquire()).isEmpty();
     assertThat(client.admin().breakHold("a", "id-1")).isTrue();
+    assertThat(redis.get(prefix + "a")).startsWith("dmutex1 id-1! 77 ");
+    redis.del(prefix + "a");
     assertThat(client.mutex("a").acquire(PATIENCE).fencingToken()).isEqualTo(8000000000000001L);
   }
 

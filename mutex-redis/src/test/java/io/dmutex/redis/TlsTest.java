@@ -14,6 +14,7 @@ import io.dmutex.testkit.server.RedisTopology;
 import io.dmutex.testkit.server.RedlockServers;
 import io.dmutex.testkit.tls.Certificates;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -76,6 +77,21 @@ class TlsTest extends ClientTestBase {
             .toList();
 
     assertHandsOver(clients.get(0), clients.get(1), "a");
+  }
+
+  @Test
+  void aClustersNodesMayShowTheCertificateOfTheHostInTheUri() throws Exception {
+    Certificates named = closing(Certificates.forHosts("localhost"));
+    RedisCluster cluster = closing(RedisCluster.start(0, RedisServer.builder().local().tls(named)));
+    String byName = "rediss-cluster://localhost:" + cluster.primaries().get(0).port();
+
+    MutexClient lettuce = connect(byName, "client=lettuce", named.trustOptions());
+    MutexClient jedis = connect(byName, "client=jedis", named.trustOptions());
+    assertHandsOver(lettuce, jedis, "a");
+    assertHandsOver(jedis, lettuce, "a");
+
+    assertRefused("certificate", cluster.uri(), "client=lettuce");
+    assertRefused("certificate", cluster.uri(), "client=jedis");
   }
 
   private void assertRefused(String cause, String uri, String... options) {

@@ -9,7 +9,7 @@ import io.dmutex.Hold;
 import io.dmutex.Mutex;
 import io.dmutex.MutexClient;
 import io.dmutex.MutexUnavailableException;
-import io.dmutex.spi.Backends;
+import io.dmutex.internal.MutexClients;
 import io.dmutex.spi.Finding;
 import io.dmutex.testkit.internal.ClientTestBase;
 import io.dmutex.testkit.proxy.Ports;
@@ -43,6 +43,29 @@ class UnfitServerTest extends ClientTestBase {
     assertThat(get(patient).isValid()).isTrue();
   }
 
+  @Test
+  void aGrantThatAFullServerRefusesLendsNoTokenToTheRestOfItsBatch() throws Exception {
+    // As after the clock was set back.
+    server.command("EVAL", "redis.call('SET', 'dmutex:\\255token', '8000000000000000')", "0");
+    MutexClient client = client("lease=1h");
+    Hold first = client.mutex("a").acquire(PATIENCE);
+    CompletableFuture<Hold> second = queue(client, "a");
+    server.command("CONFIG", "SET", "maxmemory", "1");
+    server.freeze();
+    // The first of these fill the batches in flight, so that the last travel with the release.
+    for (int i = 0; i < 100; i++) {
+      client.mutex("other" + i).acquireAsync(PATIENCE);
+    }
+    first.releaseAsync();
+    server.resume();
+
+    long token = get(second).fencingToken();
+
+    String counter =
+        server.command("EVAL", "return redis.call('GET', 'dmutex:\\255token')", "0").get(0);
+    assertThat(Long.parseLong(counter)).isGreaterThanOrEqualTo(token);
+  }
+
   @OnBothDrivers
   void aReadOnlyServer(String driver) {
     server.command("REPLICAOF", Ports.LOOPBACK, String.valueOf(Ports.free()));
@@ -54,6 +77,20 @@ class UnfitServerTest extends ClientTestBase {
     server.command("SET", "dmutex:a", "released long ago");
     server.command("REPLICAOF", Ports.LOOPBACK, String.valueOf(Ports.free()));
     assertUnavailable(client(driver), "READONLY");
+  }
+
+  @OnBothDrivers
+  void aReplicaThatTakesWrites(String driver) throws Exception {
+    MutexClient connectedBefore = client(driver);
+    connectedBefore.mutex("a").acquire(PATIENCE).close();
+    server.command("CONFIG", "SET", "replica-read-only", "no");
+    server.command("REPLICAOF", Ports.LOOPBACK, String.valueOf(Ports.free()));
+
+    assertUnavailable(connectedBefore, "is a replica");
+    assertThatThrownBy(() -> MutexClients.check(client(driver)))
+        .hasMessageContaining("is a replica");
+    server.command("ACL", "SETUSER", "default", "-info");
+    assertUnavailable(client(driver), "is a replica");
   }
 
   @OnBothDrivers
@@ -120,7 +157,7 @@ class UnfitServerTest extends ClientTestBase {
         .singleElement()
         .asString()
         .contains("WARN", "volatile-lru", "noeviction");
-    assertThat(Backends.check(client))
+    assertThat(MutexClients.check(client))
         .filteredOn(finding -> finding.verdict() != Finding.Verdict.OK)
         .extracting(Finding::topic)
         .containsExactly("eviction policy");

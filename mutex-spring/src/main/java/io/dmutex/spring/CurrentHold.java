@@ -1,8 +1,8 @@
 package io.dmutex.spring;
 
 import io.dmutex.Hold;
-import io.dmutex.internal.Names;
-import io.dmutex.spring.internal.call.ThreadHolds;
+import io.dmutex.internal.text.Names;
+import io.dmutex.spring.internal.hold.ThreadHolds;
 
 /**
  * Gives the body of a {@link WithMutex} method its hold, for the fencing token and for news of a
@@ -10,8 +10,7 @@ import io.dmutex.spring.internal.call.ThreadHolds;
  * that. A {@code Mono} or {@code Flux} also finds it in its context, under the key {@code
  * Hold.class}.
  *
- * <p>Asking also proves that the lock was taken. A bean's call to its own method bypasses the
- * annotation, and fails here.
+ * <p>Asking also proves that the lock was taken.
  */
 public final class CurrentHold {
   private CurrentHold() {}
@@ -36,8 +35,7 @@ public final class CurrentHold {
 
   private static IllegalStateException notHeld(String lock) {
     return new IllegalStateException(
-        "No @WithMutex method on this thread holds %s. A bean that calls its own method bypasses"
-                .formatted(lock)
-            + " the annotation: call it from another bean");
+        "No @WithMutex method on this thread holds %s. Only a call through the bean's proxy takes a lock"
+            .formatted(lock));
   }
 }

@@ -1,9 +1,10 @@
 package io.dmutex.spring;
 
 import io.dmutex.MutexClient;
-import io.dmutex.spring.internal.call.AdviceConfiguration;
+import io.dmutex.spring.internal.advice.AdviceConfiguration;
 import io.dmutex.spring.internal.client.ClientFactory;
-import io.dmutex.spring.internal.client.GracefulShutdown;
+import io.dmutex.spring.internal.lifecycle.GracefulShutdown;
+import io.dmutex.spring.internal.lifecycle.RunningCalls;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -28,13 +29,13 @@ public final class MutexAutoConfiguration {
     return ClientFactory.create(context);
   }
 
-  @Bean
-  SmartLifecycle dmutexDrain(ConfigurableApplicationContext context) {
-    return GracefulShutdown.drain(context);
+  @Bean(GracefulShutdown.BEAN_NAME)
+  GracefulShutdown dmutexShutdown(ConfigurableApplicationContext context, RunningCalls calls) {
+    return new GracefulShutdown(context, calls);
   }
 
   @Bean
-  SmartLifecycle dmutexClose(ConfigurableApplicationContext context) {
-    return GracefulShutdown.close(context);
+  SmartLifecycle dmutexLifecycle(GracefulShutdown shutdown) {
+    return shutdown.lifecycle();
   }
 }

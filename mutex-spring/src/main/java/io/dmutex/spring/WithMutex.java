@@ -10,17 +10,27 @@ import java.lang.annotation.Target;
  * Runs a bean's method while holding a lock. {@link CurrentHold} gives the body its hold.
  *
  * <p>The lock is taken before the method's transaction begins and released after it ends. Inside a
- * caller's transaction, it is kept until that one ends. A transaction whose hold is lost rolls
- * back. For a method that returns a {@code CompletionStage}, {@code Mono} or {@code Flux}, the lock
- * is kept until that completes, fails or is cancelled.
+ * caller's transactions, it is kept until the outermost one ends. A transaction whose hold is lost
+ * rolls back.
+ *
+ * <p>The call waits for the lock on its caller's thread, and the body runs there; a {@code Mono} or
+ * {@code Flux} waits without a thread when it is subscribed to. If the result is a {@code
+ * CompletionStage} or a {@code Mono}, the lock is kept until the work behind it has ended, even if
+ * the caller cancels. A cancelled {@code Flux} first finishes the element that it is working on.
  *
  * <p>A call throws {@link io.dmutex.MutexTimeoutException} or {@link
  * io.dmutex.MutexUnavailableException} instead of running, and {@link io.dmutex.MutexLostException}
- * after running if the lock was lost meanwhile. The lock is not reentrant: a nested call for the
- * same name throws {@link IllegalStateException} at once.
+ * after running if the lock was lost meanwhile.
+ *
+ * <p>A blocking method re-enters a lock that its thread has through another such method, {@code
+ * Mutex.call}, {@code asLock()} or a {@code LockRegistry}, and they re-enter its lock. The token is
+ * the same, and the outermost releases. A future or publisher never re-enters: on such a thread, a
+ * method that returns a future throws {@link IllegalStateException}, and a publisher waits until
+ * the thread has left the lock.
  *
  * <p>Durations need a unit, as in {@code 500ms} or {@code 20s}. Every text may hold {@code
- * ${property}} placeholders. A mistake in the annotation fails the application's start.
+ * ${property}} placeholders. A mistake in the annotation fails the application's start, and so does
+ * a bean's call to its own annotated method, unless the caller takes the same lock.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

@@ -3,13 +3,16 @@ package io.dmutex.spring;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.dmutex.Hold;
 import io.dmutex.MutexClient;
 import io.dmutex.MutexInfo;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.concurrent.Executor;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.aop.AopAutoConfiguration;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
@@ -18,6 +21,8 @@ import org.springframework.context.annotation.AnnotationConfigApplicationContext
 
 /** A running context with the starter, and a rival client on the same locks. */
 final class Application implements AutoCloseable {
+  static final Executor OWN_THREAD = task -> new Thread(task).start();
+
   final AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext();
   final MutexClient rival;
 
@@ -57,6 +62,13 @@ final class Application implements AutoCloseable {
 
   static void eventually(Callable<Boolean> condition) {
     await().pollInterval(Duration.ofMillis(5)).atMost(Duration.ofSeconds(60)).until(condition);
+  }
+
+  /** Tells whether the lock stays busy for long enough that a release under way would show. */
+  boolean staysHeld(String name) throws InterruptedException {
+    Optional<Hold> taken = rival.mutex(name).tryAcquire(Duration.ofMillis(200));
+    taken.ifPresent(Hold::close);
+    return taken.isEmpty();
   }
 
   <T> T bean(Class<T> type) {

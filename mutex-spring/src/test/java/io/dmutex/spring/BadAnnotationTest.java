@@ -6,9 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Flow;
 import java.util.concurrent.Future;
 import java.util.function.IntSupplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -16,6 +20,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.beans.factory.InitializingBean;
 import org.springframework.beans.factory.config.BeanDefinitionCustomizer;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.http.ResponseEntity;
+import reactor.core.publisher.Flux;
 
 @SuppressWarnings({"UnusedMethod", "UnusedVariable"})
 class BadAnnotationTest {
@@ -118,7 +124,7 @@ class BadAnnotationTest {
     }
   }
 
-  @Says("until a Future has finished")
+  @Says("until its Future has finished")
   static class PlainFuture {
     @WithMutex("a")
     public Future<String> run() {
@@ -126,10 +132,50 @@ class BadAnnotationTest {
     }
   }
 
-  @Says("until a Publisher has finished")
+  @Says("until its Publisher has finished")
   static class OtherPublisher {
     @WithMutex("a")
     public Flow.Publisher<String> run() {
+      return null;
+    }
+  }
+
+  @Says("until its Stream has finished")
+  static class LazyStream {
+    @WithMutex("a")
+    public Stream<String> run() {
+      return null;
+    }
+  }
+
+  @Says("until its Iterator has finished")
+  static class LazyIterator {
+    @WithMutex("a")
+    public Iterator<String> run() {
+      return null;
+    }
+  }
+
+  @Says("until its IntStream has finished")
+  static class StreamInAFuture {
+    @WithMutex("a")
+    public CompletableFuture<IntStream> run() {
+      return null;
+    }
+  }
+
+  @Says("until its CompletableFuture has finished")
+  static class ListOfFutures {
+    @WithMutex("a")
+    public List<CompletableFuture<String>> run() {
+      return null;
+    }
+  }
+
+  @Says("until its Flux has finished")
+  static class FluxInAResponse {
+    @WithMutex("a")
+    public ResponseEntity<Flux<String>> run() {
       return null;
     }
   }

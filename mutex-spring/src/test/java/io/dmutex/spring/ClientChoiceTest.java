@@ -2,9 +2,11 @@ package io.dmutex.spring;
 
 import static io.dmutex.spring.Application.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
+import io.dmutex.MutexUnavailableException;
 import io.dmutex.redis.RedisMutexBuilder;
 import io.dmutex.spring.internal.client.Property;
 import io.dmutex.testkit.proxy.Ports;
@@ -33,7 +35,7 @@ import org.springframework.data.redis.connection.RedisStaticMasterReplicaConfigu
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
 class ClientChoiceTest {
-  static final Duration PATIENCE = Duration.ofSeconds(60);
+  static final Duration TIMEOUT = Duration.ofSeconds(60);
   static final int UNUSED_PORT = Ports.free();
   static final String NOBODY = Ports.LOOPBACK + ":" + UNUSED_PORT;
 
@@ -58,7 +60,7 @@ class ClientChoiceTest {
         context -> {
           context.getBeanProvider(CuratorFramework.class).ifAvailable(CuratorFramework::start);
           try (MutexClient other = MutexClient.connect(uri);
-              Hold hold = context.getBean(MutexClient.class).mutex("a").acquire(PATIENCE)) {
+              Hold hold = context.getBean(MutexClient.class).mutex("a").acquire(TIMEOUT)) {
             assertThat(other.mutex("a").tryAcquire()).isEmpty();
             assertThat(other.admin().inspect("a").get().token()).isEqualTo(hold.fencingToken());
           }
@@ -113,14 +115,16 @@ class ClientChoiceTest {
     }
   }
 
-  @Test
-  void followsAnSslBundle() {
+  @ParameterizedTest
+  @ValueSource(strings = {"lettuce", "jedis"})
+  void followsAnSslBundle(String client) {
     try (Certificates certificates = Certificates.create();
         RedisServer redis = RedisServer.builder().local().tls(certificates).start()) {
       assertLocksAt(
           redis.uri() + "&timeout=60s",
           withRedis.withPropertyValues(
               "spring.ssl.bundle.pem.locks.truststore.certificate=file:" + certificates.caFile(),
+              "spring.data.redis.client-type=" + client,
               "spring.data.redis.ssl.bundle=locks",
               "spring.data.redis.host=" + redis.host(),
               "spring.data.redis.port=" + redis.port()));
@@ -135,6 +139,36 @@ class ClientChoiceTest {
           withCurator(runner, zooKeeper.address())
               .withPropertyValues("dmutex.zookeeper.root=/app/locks/"));
     }
+  }
+
+  @Test
+  void theRestartWaitAppliesToTheApplicationsRedis() {
+    try (RedisServer redis = RedisServer.startLocal()) {
+      redis.command("FLUSHALL");
+      assertObeysRestartWait(
+          withRedis.withPropertyValues("spring.data.redis.port=" + redis.port()));
+    }
+  }
+
+  @Test
+  void theRestartWaitAppliesToTheApplicationsCurator() {
+    try (ZooKeeperServer zooKeeper = ZooKeeperServer.startLocal()) {
+      zooKeeper.restartEmpty();
+      assertObeysRestartWait(withCurator(runner, zooKeeper.address()));
+    }
+  }
+
+  /** By default, a local server that is empty grants within a second. */
+  static void assertObeysRestartWait(ApplicationContextRunner runner) {
+    runner
+        .withPropertyValues("dmutex.restart-wait=1h", "dmutex.timeout=60s")
+        .run(
+            context -> {
+              context.getBeanProvider(CuratorFramework.class).ifAvailable(CuratorFramework::start);
+              assertThatThrownBy(context.getBean(MutexClient.class).mutex("a")::tryAcquire)
+                  .isInstanceOf(MutexUnavailableException.class)
+                  .hasMessageContaining("restart-wait");
+            });
   }
 
   @Test
@@ -186,7 +220,10 @@ class ClientChoiceTest {
       dmutex.url=redis://:hunter2@HOST                    | Unknown property dmutex.url
       dmutex.uri=memory://a dmutex.max-wait=20            | Bad property dmutex.max-wait
       dmutex.uri=redis://HOST dmutex.redis.prefix=x       | dmutex.redis.prefix has no effect beside dmutex.uri
+      dmutex.timeout=10                                   | Bad property dmutex.timeout: timeout must be
       dmutex.lease=1ms                                    | Bad property dmutex.lease
+      dmutex.restart-wait=25h                             | Bad property dmutex.restart-wait: restart-wait must be
+      dmutex.uri=redis://HOST dmutex.restart-wait=0s      | dmutex.restart-wait has no effect beside dmutex.uri
       dmutex.token-floor=-1                               | Bad property dmutex.token-floor
       dmutex.redis.wake-spring=maybe                      | Bad property dmutex.redis.wake-spring
       dmutex.zookeeper.root=/a                            | dmutex.zookeeper.root has no effect

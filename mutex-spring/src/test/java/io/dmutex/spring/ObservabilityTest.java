@@ -30,9 +30,26 @@ class ObservabilityTest {
               context -> {
                 HealthIndicator indicator = context.getBean(HealthIndicator.class);
                 Application.eventually(() -> indicator.health().getStatus().equals(Status.UP));
-                assertThat(indicator.health().getDetails()).containsKey("version");
+                assertThat(indicator.health().getDetails()).containsKeys("version", "trial lock");
                 redis.kill();
                 assertThat(indicator.health().getStatus()).isEqualTo(Status.DOWN);
+              });
+    }
+  }
+
+  @Test
+  void healthChecksLeaveNothingInTheBackend() {
+    try (RedisServer redis = RedisServer.startLocal()) {
+      runner
+          .withPropertyValues("dmutex.uri=" + redis.uri() + "?timeout=60s&restart-wait=0s")
+          .run(
+              context -> {
+                HealthIndicator indicator = context.getBean(HealthIndicator.class);
+                for (int i = 0; i < 5; i++) {
+                  assertThat(indicator.health().getDetails())
+                      .containsEntry("trial lock", "taken, handed over and released");
+                }
+                assertThat(redis.command("KEYS", "*")).noneMatch(key -> key.contains("check"));
               });
     }
   }
@@ -47,7 +64,7 @@ class ObservabilityTest {
               LocksEndpoint endpoint = context.getBean(LocksEndpoint.class);
               try (Hold a = client.mutex("a").acquire();
                   Hold b = client.mutex("b").acquire()) {
-                var waiter = client.mutex("a").acquireAsync(ClientChoiceTest.PATIENCE);
+                var waiter = client.mutex("a").acquireAsync(ClientChoiceTest.TIMEOUT);
                 assertThat(endpoint.locks().get("locks")).asInstanceOf(LIST).hasSize(2);
                 assertThat(endpoint.locksStartingWith("a").get("locks"))
                     .asInstanceOf(LIST)

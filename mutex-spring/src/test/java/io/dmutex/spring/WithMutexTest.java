@@ -81,10 +81,6 @@ class WithMutexTest {
       body.run();
       return renamed;
     }
-
-    public Hold callItself() throws Exception {
-      return stock("a", CurrentHold::get);
-    }
   }
 
   @AutoClose final Application app = new Application(Shop.class);
@@ -233,18 +229,16 @@ class WithMutexTest {
   }
 
   @Test
-  void aNestedCallFailsAtOnceOnTheSameNameOnly() throws Exception {
-    assertThatThrownBy(() -> shop.stock("a", () -> shop.stock("a", () -> fail("ran"))))
-        .hasMessageContaining("not reentrant");
+  void aNestedCallFindsTheHoldOfAnEnclosingOne() throws Exception {
     Hold outer = shop.stock("a", () -> shop.stock("b", () -> CurrentHold.get("stock:a")));
     assertThat(outer.toString()).contains("stock:a");
   }
 
   @Test
-  void aSelfCallIsCaughtByAskingForTheHold() {
-    assertThatThrownBy(shop::callItself).hasMessageContaining("calls its own method");
+  void askingForAHoldThatWasNotTakenFails() {
+    assertThatThrownBy(CurrentHold::get).hasMessageContaining("No @WithMutex method");
     assertThatThrownBy(() -> shop.stock("b", () -> CurrentHold.get("stock:a")))
-        .hasMessageContaining("calls its own method");
+        .hasMessageContaining("stock:a");
   }
 
   @Test

@@ -3,14 +3,15 @@ package io.dmutex.zookeeper;
 import static java.util.Objects.requireNonNull;
 
 import io.dmutex.MutexClient;
-import io.dmutex.spi.Backends;
-import io.dmutex.spi.MutexUri;
-import io.dmutex.spi.Timing;
+import io.dmutex.internal.MutexClients;
+import io.dmutex.internal.config.ClientSettings;
+import io.dmutex.internal.config.MutexUri;
+import io.dmutex.internal.config.Timing;
 import io.dmutex.zookeeper.internal.ZooKeeperBackend;
-import io.dmutex.zookeeper.internal.connection.BorrowedLink;
+import io.dmutex.zookeeper.internal.connection.BorrowedClient;
+import io.dmutex.zookeeper.internal.connection.CuratorClient;
 import io.dmutex.zookeeper.internal.connection.Ensemble;
-import io.dmutex.zookeeper.internal.connection.Link;
-import io.dmutex.zookeeper.internal.connection.OwnedLink;
+import io.dmutex.zookeeper.internal.connection.OwnedClient;
 import io.dmutex.zookeeper.internal.format.Layout;
 import java.time.Duration;
 import java.util.function.Function;
@@ -24,18 +25,20 @@ import org.apache.curator.framework.CuratorFramework;
  * <p>A builder is not thread-safe. It may build any number of clients.
  */
 public final class ZooKeeperMutexBuilder {
-  private final Function<Timing, Link> links;
+  private final Function<Timing, CuratorClient> clients;
   private final boolean borrows;
   private String root;
-  private Timing timing;
-  private long tokenFloor;
+  private ClientSettings settings;
 
   private ZooKeeperMutexBuilder(
-      Function<Timing, Link> links, boolean borrows, String root, Timing timing) {
-    this.links = links;
+      Function<Timing, CuratorClient> clients,
+      boolean borrows,
+      String root,
+      ClientSettings settings) {
+    this.clients = clients;
     this.borrows = borrows;
     this.root = root;
-    this.timing = timing;
+    this.settings = settings;
   }
 
   /**
@@ -48,16 +51,16 @@ public final class ZooKeeperMutexBuilder {
     MutexUri parsed = MutexUri.parse(uri);
     Ensemble ensemble = new Ensemble(parsed);
     return new ZooKeeperMutexBuilder(
-            timing -> new OwnedLink(ensemble, timing),
-            /* borrows= */ false,
-            ZooKeeperBackend.rootOf(parsed),
-            parsed.timing())
-        .tokenFloor(parsed.tokenFloor());
+        timing -> new OwnedClient(ensemble, timing),
+        /* borrows= */ false,
+        ZooKeeperBackend.rootOf(parsed),
+        parsed.settings());
   }
 
   /**
    * Starts from the application's Curator client, and uses its session, namespace, authentication
-   * and ACLs. The Curator client is never started, closed or reconfigured. Close it last.
+   * and ACLs. The Curator client is never started, closed or reconfigured. Close it last: closing
+   * it first loses its holds, and waits up to a second for their listeners.
    *
    * <p>Replies reach the locks on that client's event thread, so a watcher of the application's
    * that blocks there can cost a hold.
@@ -65,10 +68,10 @@ public final class ZooKeeperMutexBuilder {
   public static ZooKeeperMutexBuilder borrow(CuratorFramework curator) {
     requireNonNull(curator, "curator");
     return new ZooKeeperMutexBuilder(
-        timing -> new BorrowedLink(curator),
+        timing -> new BorrowedClient(curator),
         /* borrows= */ true,
         ZooKeeperBackend.DEFAULT_ROOT,
-        Timing.DEFAULT);
+        ClientSettings.DEFAULT);
   }
 
   /**
@@ -93,7 +96,7 @@ public final class ZooKeeperMutexBuilder {
       throw new IllegalStateException(
           "The lease of a borrowed Curator client is its session timeout; set it on that client");
     }
-    timing = timing.withLease(lease);
+    settings = settings.withLease(lease);
     return this;
   }
 
@@ -102,28 +105,44 @@ public final class ZooKeeperMutexBuilder {
    * or else 5 seconds.
    */
   public ZooKeeperMutexBuilder timeout(Duration timeout) {
-    timing = timing.withTimeout(timeout);
+    settings = settings.withTimeout(timeout);
     return this;
   }
 
   /**
    * Sets a number that every fencing token will be above, for locks that move here from another
-   * deployment. All clients of a lock need the same one. The default is the URI's {@code
-   * token-floor}, or else 0.
+   * deployment. The root keeps the highest floor that any of its clients has had, and all of them
+   * use that. The default is the URI's {@code token-floor}, or else 0.
    *
    * @throws IllegalArgumentException if it is negative or leaves too little room above it
    */
   public ZooKeeperMutexBuilder tokenFloor(long floor) {
-    tokenFloor = Backends.checkFloor(floor);
+    settings = settings.withTokenFloor(floor);
+    return this;
+  }
+
+  /**
+   * Sets how long nothing is granted after ZooKeeper may have come back without its data. It is
+   * safe only if no client's lease is longer. The default is the URI's {@code restart-wait}, or
+   * else the longest lease that this client or the root knows of.
+   *
+   * @throws IllegalArgumentException if it is negative or longer than 24 hours
+   */
+  public ZooKeeperMutexBuilder restartWait(Duration wait) {
+    settings = settings.withRestartWait(wait);
     return this;
   }
 
   /**
    * Returns a new client, without waiting for a server.
    *
-   * @throws IllegalArgumentException if the root is one that the server keeps for itself
+   * @throws IllegalArgumentException if the root is one that the server keeps for itself, or a
+   *     borrowed client is a namespace view of a Curator older than 5.9
    */
   public MutexClient build() {
-    return Backends.client(ZooKeeperBackend.open(links.apply(timing), root, timing), tokenFloor);
+    String fixedRoot = root;
+    ClientSettings fixed = settings;
+    return MutexClients.open(
+        () -> ZooKeeperBackend.open(clients.apply(fixed.timing()), fixedRoot, fixed));
   }
 }

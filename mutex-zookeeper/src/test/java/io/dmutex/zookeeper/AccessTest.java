@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
 import io.dmutex.MutexUnavailableException;
-import io.dmutex.spi.Backends;
+import io.dmutex.internal.MutexClients;
 import io.dmutex.spi.Finding;
 import io.dmutex.testkit.proxy.FaultProxy;
 import java.nio.file.Files;
@@ -65,7 +65,7 @@ class AccessTest extends ZooKeeperTestBase {
           .hasMessageContaining("not authorized; check the user and password")
           .hasMessageNotContaining("wr0ng");
     }
-    assertThat(Backends.check(wrong))
+    assertThat(MutexClients.check(wrong))
         .filteredOn(found -> found.verdict() == Finding.Verdict.FAILURE)
         .singleElement()
         .extracting(Finding::detail)
@@ -104,6 +104,16 @@ class AccessTest extends ZooKeeperTestBase {
   }
 
   @Test
+  void twoUsersShareARootAndItsMarkerWhichNoStrangerCanChange() throws Exception {
+    outsider().create().forPath(root);
+    as("one:s3cret", "").mutex("a").acquire(PATIENCE);
+
+    assertThat(as("two:s3cret", "?lease=20s").mutex("b").tryAcquire()).isPresent();
+    assertThatThrownBy(() -> outsider().setData().forPath(root + "/dmutex%marker"))
+        .isInstanceOf(KeeperException.NoAuthException.class);
+  }
+
+  @Test
   void theLeastRightsAreCreateDeleteAndReadOnTheRoot() throws Exception {
     int least = ZooDefs.Perms.CREATE | ZooDefs.Perms.DELETE | ZooDefs.Perms.READ;
     outsider()
@@ -116,10 +126,14 @@ class AccessTest extends ZooKeeperTestBase {
     MutexClient client = connect(server.uri() + root + "/locks");
     client.mutex("a").acquire(PATIENCE).close();
     assertThat(client.admin().list("", 1)).isEmpty();
+    MutexClient other = connect(server.uri() + root + "/locks?lease=20s&token-floor=1000000000");
+    Hold hold = other.mutex("a").acquire(PATIENCE);
+    assertThat(hold.fencingToken()).isGreaterThan(1_000_000_000);
+    assertThat(client.admin().breakHold("a", hold.id())).isTrue();
 
     assertThatThrownBy(() -> client().mutex("a").tryAcquire())
         .isInstanceOf(MutexUnavailableException.class)
-        .hasMessageContaining("cannot create " + root + "/a: not authorized");
+        .hasMessageContaining("cannot create " + root + "/dmutex%marker: not authorized");
   }
 
   @Test

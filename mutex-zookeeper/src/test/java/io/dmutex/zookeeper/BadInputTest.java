@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
 import io.dmutex.MutexUnavailableException;
-import io.dmutex.spi.Backends;
+import io.dmutex.internal.MutexClients;
 import io.dmutex.testkit.proxy.FaultProxy;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -41,8 +41,8 @@ class BadInputTest extends ZooKeeperTestBase {
           zookeeper://app@127.0.0.1:1?password-file=absent  | password-file cannot be read
           zookeeper://127.0.0.1:1?ca-file=absent.pem        | ca-file cannot be read
           zookeeper://127.0.0.1:1?ca-file=pom.xml           | holds no PEM certificate
-          zookeeper://127.0.0.1:1?key-file=pom.xml          | needs the option cert-file
-          zookeeper://127.0.0.1:1?tls=false&ca-file=pom.xml | both ca-file and tls=false
+          zookeeper://127.0.0.1:1?key-file=pom.xml          | key-file needs cert-file
+          zookeeper://127.0.0.1:1?tls=false&ca-file=pom.xml | tls=false, but ca-file asks for TLS
           """)
   void aBadUriIsRefusedAtOnce(String uri, String cause) {
     assertNames(
@@ -113,7 +113,7 @@ class BadInputTest extends ZooKeeperTestBase {
                   MutexUnavailableException.class,
                   cause);
               assertNames(
-                  catchThrowable(() -> Backends.check(client)),
+                  catchThrowable(() -> MutexClients.check(client)),
                   MutexUnavailableException.class,
                   cause);
             });

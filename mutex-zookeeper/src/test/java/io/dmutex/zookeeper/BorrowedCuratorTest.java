@@ -11,9 +11,13 @@ import io.dmutex.Mutex;
 import io.dmutex.MutexClient;
 import io.dmutex.MutexUnavailableException;
 import io.dmutex.testkit.proxy.FaultProxy;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.apache.curator.CuratorZookeeperClient;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.api.ACLProvider;
 import org.apache.curator.framework.imps.CuratorFrameworkState;
@@ -24,8 +28,41 @@ import org.apache.zookeeper.Watcher;
 import org.apache.zookeeper.ZooDefs;
 import org.apache.zookeeper.data.ACL;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class BorrowedCuratorTest extends ZooKeeperTestBase {
+  enum Lent {
+    CLIENT,
+    NAMESPACE_VIEW,
+    WATCHER_REMOVING_VIEW,
+    PROXIED_VIEW;
+
+    CuratorFramework from(CuratorFramework curator, String namespace) {
+      CuratorFramework view = curator.usingNamespace(namespace);
+      return switch (this) {
+        case CLIENT -> curator;
+        case NAMESPACE_VIEW -> view;
+        case WATCHER_REMOVING_VIEW -> view.newWatcherRemoveCuratorFramework();
+        case PROXIED_VIEW -> proxyOf(view);
+      };
+    }
+
+    private static CuratorFramework proxyOf(CuratorFramework target) {
+      InvocationHandler forward =
+          (proxy, method, arguments) -> {
+            try {
+              return method.invoke(target, arguments);
+            } catch (InvocationTargetException e) {
+              throw e.getCause();
+            }
+          };
+      Class<?>[] types = {CuratorFramework.class};
+      return (CuratorFramework) Proxy.newProxyInstance(types[0].getClassLoader(), types, forward);
+    }
+  }
+
   @Test
   void closingFreesTheLocksAndLeavesTheCuratorClientAlone() throws Exception {
     CuratorFramework curator = started(curatorAt(server.address()));
@@ -125,15 +162,43 @@ class BorrowedCuratorTest extends ZooKeeperTestBase {
     assertThat(mutex.acquire(PATIENCE).isValid()).isTrue();
   }
 
-  @Test
-  void closingTheCuratorClientFirstTellsTheHolderFirst() throws Exception {
+  @ParameterizedTest
+  @EnumSource
+  void closingTheCuratorClientFirstTellsTheHolderFirst(Lent lent) throws Exception {
     CuratorFramework curator = started(curatorAt(server.address()));
-    Hold hold = borrow(curator).mutex("a").acquire(PATIENCE);
-    CompletableFuture<Boolean> overlapped = queue(client(), "a").thenApply(next -> hold.isValid());
+    CuratorFramework view = lent.from(curator, root.substring(1));
+    MutexClient client =
+        closing(ZooKeeperMutexBuilder.borrow(view).root(lent == Lent.CLIENT ? root : "/").build());
+    Hold hold = client.mutex("a").acquire(PATIENCE);
+    CompletableFuture<Throwable> told = slowListenerOf(hold);
+    CompletableFuture<Hold> ownWaiter = queue(client, "a");
+    CompletableFuture<Boolean> overlapped =
+        queue(client(), "a").thenApply(next -> hold.isValid() || !told.isDone());
 
     curator.close();
 
     assertThat(get(overlapped)).isFalse();
+    assertThat(get(told)).hasMessageContaining("Curator client has been closed");
+    assertThat(ownWaiter).isNotDone();
+  }
+
+  /** Nothing announces these, so the holder can only be told as they happen. */
+  @ParameterizedTest
+  @ValueSource(strings = {"handle closed", "connection closed", "connection reset", "expired"})
+  void aSessionThatEndsBehindCuratorsBackEndsItsHoldsAtOnce(String how) throws Exception {
+    CuratorFramework curator = started(curatorAt(server.address()).sessionTimeoutMs(600_000));
+    Hold hold = borrow(curator.usingNamespace(null)).mutex("a").acquire(PATIENCE);
+    CompletableFuture<Throwable> told = slowListenerOf(hold);
+
+    CuratorZookeeperClient connection = curator.getZookeeperClient();
+    switch (how) {
+      case "handle closed" -> connection.getZooKeeper().close();
+      case "connection closed" -> connection.close();
+      case "connection reset" -> connection.reset();
+      default -> connection.getZooKeeper().getTestable().injectSessionExpiration();
+    }
+
+    assertThat(get(told)).hasMessageContaining("session expired");
   }
 
   @Test

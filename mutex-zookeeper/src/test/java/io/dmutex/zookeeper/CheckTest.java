@@ -3,27 +3,40 @@ package io.dmutex.zookeeper;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dmutex.MutexClient;
-import io.dmutex.spi.Backends;
+import io.dmutex.internal.MutexClients;
 import io.dmutex.spi.Finding;
 import org.junit.jupiter.api.Test;
 
 class CheckTest extends ZooKeeperTestBase {
   @Test
-  void aFitServerShowsItsVersionAndLeaseAndKeepsNothing() throws Exception {
+  void aFitServerShowsItsVersionAndLeaseAndKeepsNoLock() throws Exception {
     String version = server.command("srvr").replaceAll("(?s)Zookeeper version: ([0-9.]+).*", "$1");
     MutexClient client = client();
 
-    assertThat(Backends.check(client))
+    assertThat(MutexClients.check(client))
         .containsExactly(
             Finding.ok("version", "ZooKeeper " + version),
-            Finding.ok("permissions", "took and freed a lock in " + root),
-            Finding.ok("lease", "10s"));
-    await().until(() -> children(root).isEmpty());
+            Finding.ok("lease", "10s"),
+            Finding.ok("trial lock", "taken, handed over and released"));
+    await().until(() -> lockNodes().isEmpty());
+  }
+
+  @Test
+  void theStoredTokenFloorIsShown() throws Exception {
+    connect(server.uri() + root + "?token-floor=700").mutex("a").acquire(PATIENCE);
+
+    assertThat(MutexClients.check(client())).contains(Finding.ok("token floor", "700"));
+  }
+
+  @Test
+  void aFloorThatIsNotStoredYetIsShown() {
+    assertThat(MutexClients.check(connect(server.uri() + root + "?token-floor=700")))
+        .contains(Finding.ok("token floor", "700"));
   }
 
   @Test
   void aLeaseThatTheServerChangedIsAWarning() {
-    assertThat(Backends.check(connect(server.uri() + root + "?lease=10h")))
+    assertThat(MutexClients.check(connect(server.uri() + root + "?lease=10h")))
         .filteredOn(found -> found.verdict() == Finding.Verdict.WARNING)
         .singleElement()
         .extracting(Finding::detail)

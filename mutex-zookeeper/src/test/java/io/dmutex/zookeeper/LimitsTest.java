@@ -111,15 +111,17 @@ class LimitsTest extends ZooKeeperTestBase {
         assertThat(other.mutex("name-" + i).tryAcquire()).isEmpty();
       }
     }
+    // Each client also watches the marker.
     CompletableFuture<Hold> waiter = queue(other, "held");
-    await().until(() -> own.command("wchs").contains("Total watches:3"));
+    await().until(() -> own.command("wchs").contains("Total watches:5"));
     waiter.cancel(false);
-    await().until(() -> own.command("wchs").contains("Total watches:1"));
+    await().until(() -> own.command("wchs").contains("Total watches:3"));
     staysHeld.close();
 
     CuratorFramework admin = started(curatorAt(own.address()));
-    await().until(() -> admin.checkExists().forPath("/dmutex") == null);
-    assertThat(own.command("wchs")).contains("Total watches:0");
+    await().until(() -> admin.getChildren().forPath("/dmutex").size() == 2);
+    assertThat(admin.getChildren().forPath("/dmutex")).allMatch(it -> it.contains("%marker"));
+    assertThat(own.command("wchs")).contains("Total watches:2");
     assertThat(other.mutex("name-0").acquire(PATIENCE).fencingToken()).isGreaterThan(firstToken);
   }
 

@@ -73,10 +73,7 @@ class SessionTest extends ZooKeeperTestBase {
     FaultProxy proxy = proxy();
     CuratorFramework curator = started(curatorAt(proxy.address()).sessionTimeoutMs(600_000));
     MutexClient client = closing(ZooKeeperMutexBuilder.borrow(curator).root(root).build());
-    client.admin().inspect("connected");
-    proxy.delay(Direction.TO_CLIENT, Duration.ofMinutes(1));
-    CompletableFuture<Hold> attempt = client.mutex("a").acquireAsync(PATIENCE);
-    await().until(() -> children(path).size() == 1);
+    CompletableFuture<Hold> attempt = attemptWithoutAReply(client, proxy);
     String oldNode = path + "/" + children(path).get(0);
 
     // The client gives its session up, and the server keeps it.
@@ -98,10 +95,7 @@ class SessionTest extends ZooKeeperTestBase {
   void aCreateWhoseReplyIsLostLeavesOneNodeAndItsToken() throws Exception {
     FaultProxy proxy = proxy();
     MutexClient client = client(proxy, "10m");
-    client.admin().inspect("connected");
-    proxy.delay(Direction.TO_CLIENT, Duration.ofMinutes(1));
-    CompletableFuture<Hold> attempt = client.mutex("a").acquireAsync(PATIENCE);
-    await().until(() -> children(path).size() == 1);
+    CompletableFuture<Hold> attempt = attemptWithoutAReply(client, proxy);
     List<String> created = children(path);
 
     proxy.refuse();
@@ -117,10 +111,7 @@ class SessionTest extends ZooKeeperTestBase {
   void anAttemptCancelledWhileItsCreateIsUnknownLeavesNoNode() throws Exception {
     FaultProxy proxy = proxy();
     MutexClient client = client(proxy, "10m");
-    client.admin().inspect("connected");
-    proxy.delay(Direction.TO_CLIENT, Duration.ofMinutes(1));
-    CompletableFuture<Hold> attempt = client.mutex("a").acquireAsync(PATIENCE);
-    await().until(() -> children(path).size() == 1);
+    CompletableFuture<Hold> attempt = attemptWithoutAReply(client, proxy);
 
     proxy.refuse();
     attempt.cancel(false);
@@ -234,5 +225,15 @@ class SessionTest extends ZooKeeperTestBase {
 
     await().until(() -> !hold.isValid());
     assertThat(client.mutex("a").acquire(PATIENCE).isValid()).isTrue();
+  }
+
+  /** Returns once the server has created the attempt's node, of which the client has not heard. */
+  private CompletableFuture<Hold> attemptWithoutAReply(MutexClient client, FaultProxy proxy)
+      throws Exception {
+    client.mutex("gives the root its marker").acquire(PATIENCE).close();
+    proxy.delay(Direction.TO_CLIENT, Duration.ofMinutes(1));
+    CompletableFuture<Hold> attempt = client.mutex("a").acquireAsync(PATIENCE);
+    await().until(() -> children(path).size() == 1);
+    return attempt;
   }
 }

@@ -13,6 +13,7 @@ import io.dmutex.spi.Holder;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.data.Stat;
@@ -25,7 +26,7 @@ class StoredFormatTest extends ZooKeeperTestBase {
     MutexOptions options = MutexOptions.defaults().withLabel("nightly export é");
     Hold hold = client().mutex("orders", options).acquire(PATIENCE);
 
-    String node = "_c_" + hold.id() + "-lock-0000000000";
+    String node = "_c_" + hold.id() + "-lock-__WRIT__.lock-0000000000";
     assertThat(children(root + "/orders")).containsExactly(node);
     Stat stat = new Stat();
     byte[] data = outsider().getData().storingStatIn(stat).forPath(root + "/orders/" + node);
@@ -41,18 +42,67 @@ class StoredFormatTest extends ZooKeeperTestBase {
   @Test
   void aNodeInTheDocumentedFormatIsRead() throws Exception {
     String id = "0b9c6a3e-3f0c-4d57-9a55-6f1f4a1c2d7e";
-    outsider()
-        .create()
-        .creatingParentContainersIfNeeded()
-        .withMode(CreateMode.EPHEMERAL_SEQUENTIAL)
-        .forPath(
-            root + "/a%2Fb/_c_" + id + "-lock-", "dmutex/1 4711 web-3 two words".getBytes(UTF_8));
+    createSequential(root + "/a%2Fb/_c_" + id + "-lock-", "dmutex/1 4711 web-3 two words");
 
     assertThat(client().admin().list("a/", 10))
         .singleElement()
         .extracting(
             MutexInfo::name, MutexInfo::holdId, MutexInfo::pid, MutexInfo::host, MutexInfo::label)
         .containsExactly("a/b", id, 4711L, "web-3", "two words");
+  }
+
+  @Test
+  void theMarkerIsOneLineAndANodeForItsRevision() throws Exception {
+    client().mutex("a").acquire(PATIENCE);
+    connect(server.uri() + root + "?lease=20s&token-floor=700").mutex("b").acquire(PATIENCE);
+
+    String line = new String(outsider().getData().forPath(root + "/dmutex%marker"), UTF_8);
+    assertThat(line).matches("dmutex/1 [0-9a-f-]{36} [0-9a-f-]{36} first 0 20000 0@0 700@now");
+    assertThat(children(root))
+        .containsExactlyInAnyOrder(
+            "a", "b", "dmutex%marker", "dmutex%marker-" + line.split(" ", -1)[2]);
+  }
+
+  @Test
+  void aMarkerInTheDocumentedFormatIsReadAndItsRevisionNodePutBack() throws Exception {
+    String ids = UUID.randomUUID() + " " + UUID.randomUUID();
+    storeMarker("dmutex/1 " + ids + " lost 1700000000000 4000 0@0 5000000000@1");
+
+    assertThat(client().mutex("a").acquire(PATIENCE).fencingToken()).isGreaterThan(5_000_000_000L);
+    assertThat(outsider().getData().forPath(root + "/dmutex%marker"))
+        .asString(UTF_8)
+        .endsWith(" lost 1700000000000 10000 0@0 5000000000@1");
+  }
+
+  @Test
+  void aMarkerInAnotherFormatIsRefused() throws Exception {
+    storeMarker("dmutex/2 whatever");
+
+    assertThatThrownBy(() -> client().mutex("a").acquire(PATIENCE))
+        .isInstanceOf(MutexUnavailableException.class)
+        .hasMessageContaining("dmutex%marker is not in the format dmutex/1");
+  }
+
+  @Test
+  void aLockMayHaveTheMarkersName() throws Exception {
+    MutexClient client = client();
+    assertHandsOver(client, client(), "dmutex%marker");
+    client.mutex("dmutex%marker").acquire(PATIENCE);
+
+    assertThat(lockNodes()).containsExactly("dmutex%25marker");
+    assertThat(client.admin().list("", 10)).map(MutexInfo::name).containsExactly("dmutex%marker");
+  }
+
+  @Test
+  void aRevokedNodeSaysSoInFrontOfItsData() throws Exception {
+    String id = UUID.randomUUID().toString();
+    String node = createSequential(root + "/a/_c_" + id + "-lock-__WRIT__.lock-", "dmutex/1 7 h x");
+
+    assertThat(client().admin().breakHold("a", id)).isTrue();
+
+    assertThat(outsider().getData().forPath(node))
+        .asString(UTF_8)
+        .isEqualTo("revoked dmutex/1 7 h x");
   }
 
   @Test
@@ -75,7 +125,7 @@ class StoredFormatTest extends ZooKeeperTestBase {
       assertThat(client.mutex(name).tryAcquire()).as(name).isPresent();
     }
 
-    assertThat(children(root)).containsExactlyInAnyOrderElementsOf(nodeByName.values());
+    assertThat(lockNodes()).containsExactlyInAnyOrderElementsOf(nodeByName.values());
     assertThat(client.admin().list("", 100))
         .map(MutexInfo::name)
         .containsExactlyInAnyOrderElementsOf(nodeByName.keySet());
@@ -140,5 +190,12 @@ class StoredFormatTest extends ZooKeeperTestBase {
     assertThatThrownBy(() -> client().mutex("a").acquire(PATIENCE))
         .isInstanceOf(MutexUnavailableException.class)
         .hasMessageContaining("other software has an ephemeral node");
+  }
+
+  private void storeMarker(String line) throws Exception {
+    outsider()
+        .create()
+        .creatingParentsIfNeeded()
+        .forPath(root + "/dmutex%marker", line.getBytes(UTF_8));
   }
 }

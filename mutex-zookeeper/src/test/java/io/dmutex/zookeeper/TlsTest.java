@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
 import io.dmutex.MutexUnavailableException;
-import io.dmutex.spi.Backends;
+import io.dmutex.internal.MutexClients;
 import io.dmutex.testkit.proxy.FaultProxy;
 import io.dmutex.testkit.server.ZooKeeperServer;
 import io.dmutex.testkit.tls.Certificates;
@@ -50,7 +50,7 @@ class TlsTest extends ZooKeeperTestBase {
 
     proxy.reset();
 
-    assertThat(Backends.check(client).get(0).detail()).startsWith("ZooKeeper 3.");
+    assertThat(MutexClients.check(client).get(0).detail()).startsWith("ZooKeeper 3.");
     hold.close();
     assertThat(get(next).isValid()).isTrue();
   }

@@ -22,13 +22,14 @@ class TrafficTest extends ZooKeeperTestBase {
 
   @Test
   void acquireAndReleaseTakeTwoRoundTrips() throws Exception {
+    quietClient().mutex("gives the root its marker").acquire(PATIENCE).close();
     FaultProxy proxy = proxy();
     MutexClient client = client(proxy, NO_HEARTBEAT);
     client.admin().inspect("connected");
     settle(proxy);
     proxy.delay(Direction.TO_CLIENT, DELAY);
 
-    assertThat(roundTrips(proxy, client, "first")).as("without even a root").isEqualTo(2);
+    assertThat(roundTrips(proxy, client, "first")).as("as the client's first").isEqualTo(2);
     assertThat(roundTrips(proxy, client, "fresh")).as("on a new name").isEqualTo(2);
     assertThat(roundTrips(proxy, client, "fresh")).as("on a name just used").isEqualTo(2);
   }

@@ -1,5 +1,6 @@
 package io.dmutex.zookeeper;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dmutex.Hold;
@@ -10,10 +11,13 @@ import io.dmutex.testkit.server.ServerExtension;
 import io.dmutex.testkit.server.ZooKeeperServer;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.CuratorFrameworkFactory;
 import org.apache.curator.retry.RetryOneTime;
+import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -72,6 +76,31 @@ abstract class ZooKeeperTestBase extends ClientTestBase {
     } catch (KeeperException.NoNodeException swept) {
       return List.of();
     }
+  }
+
+  /** Joins a queue as another process would, and returns the node's path. */
+  final String createSequential(String prefix, String data) throws Exception {
+    return outsider()
+        .create()
+        .creatingParentContainersIfNeeded()
+        .withMode(CreateMode.EPHEMERAL_SEQUENTIAL)
+        .forPath(prefix, data.getBytes(UTF_8));
+  }
+
+  /** Returns the root's children, without the marker's two nodes. */
+  final List<String> lockNodes() throws Exception {
+    return children(root).stream().filter(name -> !name.startsWith("dmutex%marker")).toList();
+  }
+
+  /** Completes when a loss listener has ended that takes longer than a successor needs. */
+  static CompletableFuture<Throwable> slowListenerOf(Hold hold) {
+    CompletableFuture<Throwable> told = new CompletableFuture<>();
+    hold.onLost(
+        loss -> {
+          LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(200));
+          told.complete(loss);
+        });
+    return told;
   }
 
   /** Returns the path of the node that a hold rests on. */

@@ -10,11 +10,11 @@ import io.dmutex.comparison.subject.Job;
 import io.dmutex.comparison.subject.Locks;
 import io.dmutex.comparison.subject.MemberLocks;
 import io.dmutex.comparison.subject.Subject;
+import io.dmutex.internal.MutexClients;
+import io.dmutex.internal.config.Address;
+import io.dmutex.internal.config.MutexUri;
 import io.dmutex.peer.internal.PeerBackend;
 import io.dmutex.peer.internal.net.Router;
-import io.dmutex.spi.Address;
-import io.dmutex.spi.Backends;
-import io.dmutex.spi.MutexUri;
 import io.dmutex.testkit.proxy.FaultProxy;
 import io.dmutex.testkit.proxy.Faults;
 import java.time.Duration;
@@ -89,6 +89,6 @@ final class CutOffHolder extends Trial {
   }
 
   private static Locks member(String uri, Router router) {
-    return new MemberLocks(Backends.client(PeerBackend.open(MutexUri.parse(uri), router)), uri);
+    return new MemberLocks(MutexClients.of(PeerBackend.open(MutexUri.parse(uri), router)), uri);
   }
 }

@@ -6,26 +6,22 @@ import io.dmutex.comparison.faults.deployment.Target;
 import io.dmutex.comparison.faults.run.FaultRun;
 import io.dmutex.comparison.faults.run.KnownLimit;
 import io.dmutex.comparison.faults.run.Sabotage;
-import io.dmutex.spi.Durations;
+import io.dmutex.comparison.faults.schedule.Fault;
+import io.dmutex.internal.text.Durations;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.nio.charset.Charset;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The command behind {@code scripts/faults}. */
@@ -54,8 +50,15 @@ public final class FaultsCommand implements Callable<Integer> {
     int faults = FULL_RUN;
 
     @Option(
+        names = "--only",
+        paramLabel = "TEXT",
+        split = ",",
+        description = "Once each, the faults with one of these in their names.")
+    List<String> only = new ArrayList<>();
+
+    @Option(
         names = "--known-limit",
-        description = "Show a Redis failover that grants twice, and what prevents it.")
+        description = "Show a partition in which Redis grants twice, and what prevents it.")
     boolean knownLimit;
 
     @Option(names = "--broken-locks", description = "Show that the checker catches broken locks.")
@@ -67,10 +70,6 @@ public final class FaultsCommand implements Callable<Integer> {
         arity = "1..*",
         description = "Only check recorded histories.")
     List<Path> histories = new ArrayList<>();
-  }
-
-  private interface Job<T, R> {
-    R run(T input) throws IOException, InterruptedException;
   }
 
   @ArgGroup Mode mode = new Mode();
@@ -94,17 +93,7 @@ public final class FaultsCommand implements Callable<Integer> {
   @Option(names = "--parallel", paramLabel = "N", description = "Runs at a time (default: 10).")
   int parallel = 10;
 
-  @Option(
-      names = "--out",
-      paramLabel = "FOLDER",
-      description = "Where histories and logs go (default: a new temporary folder).")
-  @Nullable Path folder;
-
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Show this help.")
-  boolean help;
+  @Mixin Commands.Options options = new Commands.Options();
 
   private final PrintWriter out;
 
@@ -114,31 +103,11 @@ public final class FaultsCommand implements Callable<Integer> {
 
   /** Runs the command, and exits with its verdict. */
   public static void main(String[] arguments) {
-    PrintWriter out = new PrintWriter(System.out, true, Charset.defaultCharset());
-    System.exit(commandLine(out).execute(arguments));
+    System.exit(commandLine(Commands.standardOutput()).execute(arguments));
   }
 
   static CommandLine commandLine(PrintWriter out) {
-    return new CommandLine(new FaultsCommand(out))
-        .setOut(out)
-        .registerConverter(Target.class, explaining(Target::named))
-        .registerConverter(Duration.class, explaining(text -> Durations.parse("lease", text)))
-        .setExecutionExceptionHandler(
-            (e, line, parsed) -> {
-              boolean usage = e instanceof IllegalArgumentException;
-              line.getErr().println(usage ? e.getMessage() : e.toString());
-              return usage ? 2 : 1;
-            });
-  }
-
-  private static <T> CommandLine.ITypeConverter<T> explaining(Function<String, T> parser) {
-    return text -> {
-      try {
-        return parser.apply(text);
-      } catch (IllegalArgumentException e) {
-        throw new CommandLine.TypeConversionException(e.getMessage());
-      }
-    };
+    return Commands.commandLine(new FaultsCommand(out), out);
   }
 
   @Override
@@ -156,8 +125,7 @@ public final class FaultsCommand implements Callable<Integer> {
       }
       return Table.print(verdicts, out) == 0 ? 0 : 1;
     }
-    Path parent = folder == null ? Files.createTempDirectory("dmutex-faults-") : folder;
-    out.println("Histories and logs go to " + parent + ".");
+    Path parent = options.outputFolder(out);
     boolean passed =
         mode.knownLimit
             ? showKnownLimit(parent)
@@ -168,11 +136,15 @@ public final class FaultsCommand implements Callable<Integer> {
   private boolean strike(Path parent) throws InterruptedException, ExecutionException {
     out.println("Seed " + seed + ", lease " + Durations.format(lease) + ".");
     List<Verdict> verdicts =
-        sideBySide(
+        Commands.sideBySide(
+            parallel,
             targets.stream().distinct().toList(),
             target -> {
               FaultRun run = new FaultRun(target, seed, lease, parent.resolve(target.name()));
-              Verdict verdict = mode.quick ? run.eachFaultOnce() : run.faults(mode.faults);
+              Verdict verdict =
+                  mode.quick || !mode.only.isEmpty()
+                      ? run.eachFaultOnce(this::isChosen)
+                      : run.faults(mode.faults);
               out.println(target + (verdict.violations().isEmpty() ? " passed." : " FAILED."));
               return verdict;
             });
@@ -180,9 +152,16 @@ public final class FaultsCommand implements Callable<Integer> {
     return Table.print(verdicts, out) == 0;
   }
 
+  private boolean isChosen(Fault fault) {
+    return mode.only.isEmpty()
+        || mode.only.stream()
+            .anyMatch(text -> fault.name().contains(text.strip().toLowerCase(Locale.ROOT)));
+  }
+
   private boolean catchBrokenLocks(Path parent) throws InterruptedException, ExecutionException {
     List<List<Violation>> findings =
-        sideBySide(
+        Commands.sideBySide(
+            parallel,
             Sabotage.ALL,
             sabotage -> sabotage.run(seed, lease, parent).violations(sabotage.expected()));
     for (int i = 0; i < findings.size(); i++) {
@@ -201,11 +180,11 @@ public final class FaultsCommand implements Callable<Integer> {
 
   private boolean showKnownLimit(Path parent) throws InterruptedException, ExecutionException {
     List<KnownLimit.Showing> showings =
-        sideBySide(List.of(KnownLimit.values()), setup -> setup.show(parent));
+        Commands.sideBySide(parallel, List.of(KnownLimit.values()), setup -> setup.show(parent));
     for (KnownLimit.Showing showing : showings) {
       out.printf("%n%s%n", showing.setup());
       showing.steps().forEach(step -> out.println("  " + step));
-      showing.violations().forEach(violation -> out.println("  " + violation));
+      showing.violations().forEach(violation -> out.println("  The checker finds: " + violation));
       out.printf(
           "  Granted %s, %d updates lost: %s.%n",
           showing.result().grantedTwice() ? "twice" : "to one at a time",
@@ -213,21 +192,5 @@ public final class FaultsCommand implements Callable<Integer> {
           showing.isAsDocumented() ? "as documented" : "NOT as documented");
     }
     return showings.stream().allMatch(KnownLimit.Showing::isAsDocumented);
-  }
-
-  private <T, R> List<R> sideBySide(List<T> inputs, Job<T, R> job)
-      throws InterruptedException, ExecutionException {
-    ExecutorService pool = Executors.newFixedThreadPool(parallel);
-    try {
-      List<Future<R>> futures =
-          inputs.stream().map(input -> pool.submit(() -> job.run(input))).toList();
-      List<R> results = new ArrayList<>();
-      for (Future<R> future : futures) {
-        results.add(future.get());
-      }
-      return results;
-    } finally {
-      pool.shutdownNow();
-    }
   }
 }

@@ -9,8 +9,7 @@ import java.util.Locale;
 /** Prints verdicts as a Markdown table, then the violations, then the sum. */
 final class Table {
   private static final int VIOLATIONS_SHOWN = 10;
-  private static final String ROW =
-      "| %-18s | %6s | %6s | %10s | %12s | %16s | %11s | %11s | %10s |%n";
+  private static final String ROW = "| %-18s | %6s | %6s | %10s | %12s | %11s | %11s | %10s |%n";
 
   private Table() {}
 
@@ -23,7 +22,6 @@ final class Table {
             "Grants",
             "Holds lost",
             "Stale tokens",
-            "Excused overlaps",
             "Takeover, s",
             "Recovery, s",
             "Violations");
@@ -37,7 +35,6 @@ final class Table {
           verdict.grants(),
           verdict.lostHolds(),
           verdict.refusals(),
-          verdict.excusedOverlaps(),
           medianAndLongest(verdict.takeovers()),
           medianAndLongest(verdict.recoveries()),
           verdict.violations().size());

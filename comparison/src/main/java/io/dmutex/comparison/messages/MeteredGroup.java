@@ -11,11 +11,11 @@ import io.dmutex.comparison.subject.Locks;
 import io.dmutex.comparison.subject.MemberLocks;
 import io.dmutex.comparison.subject.Names;
 import io.dmutex.comparison.subject.Subject;
+import io.dmutex.internal.MutexClients;
+import io.dmutex.internal.config.MutexUri;
 import io.dmutex.peer.internal.PeerBackend;
 import io.dmutex.peer.internal.net.Router;
 import io.dmutex.peer.internal.wire.Traffic.Kind;
-import io.dmutex.spi.Backends;
-import io.dmutex.spi.MutexUri;
 import io.dmutex.testkit.proxy.FaultProxy;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -145,6 +145,6 @@ final class MeteredGroup implements AutoCloseable {
   private Locks member(String uri) {
     PeerBackend backend = PeerBackend.open(MutexUri.parse(uri), Router.DIRECT);
     members.add(backend);
-    return new MemberLocks(Backends.client(backend), uri);
+    return new MemberLocks(MutexClients.of(backend), uri);
   }
 }

@@ -1,6 +1,6 @@
 package io.dmutex.comparison.plan;
 
-import io.dmutex.spi.Timing;
+import io.dmutex.internal.config.Timing;
 import java.time.Duration;
 import java.util.List;
 

@@ -8,6 +8,7 @@ import io.dmutex.comparison.results.Scale;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /** A table for each kind of strain. */
@@ -17,6 +18,9 @@ final class ScaleSection {
 
   /** A client's pools may start a few threads, however many waiters there are. */
   private static final int MOST_THREADS = 16;
+
+  private static final double MIN_SHARE_OF_GRANTS = 1.0 / 3;
+  private static final double MAX_SCRIPT_MILLIS = 100;
 
   private ScaleSection() {}
 
@@ -42,7 +46,11 @@ final class ScaleSection {
         "Scale",
         paragraphs,
         List.of(),
-        Stream.of(Scale.Strain.values()).map(strain -> table(results, strain)).toList());
+        Stream.of(Scale.Strain.values())
+            .map(
+                strain ->
+                    strain.unit().isEmpty() ? table(results, strain) : figures(results, strain))
+            .toList());
   }
 
   private static Table table(Results results, Scale.Strain strain) {
@@ -57,9 +65,7 @@ final class ScaleSection {
             "New threads",
             "Were " + strain.fault(),
             "Verdict");
-    results.scale().stream()
-        .filter(run -> run.strain() == strain)
-        .sorted(Comparator.comparing(Scale::subject))
+    runs(results, strain)
         .forEach(
             run ->
                 table.add(
@@ -70,8 +76,37 @@ final class ScaleSection {
                     count(run.heapBytes() / (strain == Scale.Strain.NAMES ? 1024 : run.size())),
                     run.threads(),
                     count(run.faults()),
-                    run.faults() == 0 && isSmall(run) ? "met" : "MISSED"));
+                    verdict(run)));
     return table;
+  }
+
+  private static Table figures(Results results, Scale.Strain strain) {
+    Table table =
+        Table.of(caption(strain), "Backend", "Size", "Result", "Were " + strain.fault(), "Verdict");
+    runs(results, strain)
+        .forEach(
+            run ->
+                table.add(
+                    run.subject().title(),
+                    count(run.size()),
+                    number(figureOf(run)) + " " + strain.unit(),
+                    count(run.faults()),
+                    verdict(run)));
+    return table;
+  }
+
+  private static Stream<Scale> runs(Results results, Scale.Strain strain) {
+    return results.scale().stream()
+        .filter(run -> run.strain() == strain)
+        .sorted(Comparator.comparing(Scale::subject));
+  }
+
+  private static double figureOf(Scale run) {
+    return Objects.requireNonNullElse(run.figure(), Double.NaN);
+  }
+
+  private static String verdict(Scale run) {
+    return run.faults() == 0 && meetsGoal(run) ? "met" : "MISSED";
   }
 
   private static String caption(Scale.Strain strain) {
@@ -79,14 +114,21 @@ final class ScaleSection {
       case HOLDS -> "Locks held for three leases. Goal: none lost, under 2 KiB each";
       case WAITERS -> "Waiters on one name. Goal: all served in order, with no thread each";
       case NAMES -> "Different names, each used once. Goal: under 5 MiB of growth, an empty server";
+      case LIMIT ->
+          "Waiters up to the client's limit, with a heap of 1 GB or 256 MB. Goal: a refusal, and nothing lost";
+      case THREADS -> "Threads that loop on tryAcquire(20 ms). Goal: a third of the grants of 10";
+      case DEAD_WAITERS -> "Waiters that die together. Goal: no script runs for 100 ms";
     };
   }
 
-  private static boolean isSmall(Scale run) {
+  private static boolean meetsGoal(Scale run) {
     return switch (run.strain()) {
       case HOLDS -> run.heapBytes() < (long) MOST_BYTES_A_HOLD * run.size();
       case WAITERS -> run.threads() <= MOST_THREADS;
       case NAMES -> run.heapBytes() < MOST_BYTES_LEFT;
+      case LIMIT -> run.refusal() != null;
+      case THREADS -> figureOf(run) >= MIN_SHARE_OF_GRANTS;
+      case DEAD_WAITERS -> figureOf(run) < MAX_SCRIPT_MILLIS;
     };
   }
 }

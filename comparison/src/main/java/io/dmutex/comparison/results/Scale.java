@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param faults holds that were lost, waiters that were not served in order, or entries that were
  *     left on the server
  * @param refusal how an attempt past the limit was refused; absent if the subject states no limit
+ * @param figure for threads, their grants as a share of what ten threads get; for dead waiters, the
+ *     milliseconds of the longest script
  */
 public record Scale(
     Subject subject,
@@ -25,12 +27,22 @@ public record Scale(
     long heapBytes,
     int threads,
     long faults,
-    @Nullable Refusal refusal) {
+    @Nullable Refusal refusal,
+    @Nullable Double figure) {
+  /** Returns a copy with that figure. */
+  public Scale withFigure(double value) {
+    return new Scale(
+        subject, strain, size, seconds, cpuMicrosEach, heapBytes, threads, faults, refusal, value);
+  }
+
   /** What there are many of. */
   public enum Strain {
     HOLDS("lost"),
     WAITERS("out of order"),
-    NAMES("left on the server");
+    NAMES("left on the server"),
+    LIMIT("lost or dropped"),
+    THREADS("told \"unavailable\""),
+    DEAD_WAITERS("lost");
 
     private final String fault;
 
@@ -43,9 +55,18 @@ public record Scale(
       return fault;
     }
 
+    /** Says what a run's figure counts; empty if its runs have none. */
+    public String unit() {
+      return switch (this) {
+        case THREADS -> "times the grants of 10 threads";
+        case DEAD_WAITERS -> "ms for the longest script";
+        case HOLDS, WAITERS, NAMES, LIMIT -> "";
+      };
+    }
+
     @Override
     public String toString() {
-      return name().toLowerCase(Locale.ROOT);
+      return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
   }
 

@@ -45,6 +45,7 @@ final class Gauge {
         heapBytes,
         threads,
         faults,
-        refusal);
+        refusal,
+        null);
   }
 }

@@ -16,12 +16,21 @@ import io.dmutex.testkit.server.ZooKeeperServer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One backend for the scale runs: its own servers, and a client in a JVM that is weighed. */
 final class Rig implements AutoCloseable {
   private static final int MEMBERS = 3;
   private static final long POLL_MILLIS = 250;
+
+  /** In Lua, which can spell the byte 255. The marker's key also has a record of each hold. */
+  private static final String COUNT_REDIS_ENTRIES =
+      """
+      local token, state = 'dmutex:\\255token', 'dmutex:\\255state'
+      local keys = redis.call('DBSIZE') - redis.call('EXISTS', token, state)
+      return keys + redis.call('ZCOUNT', state, '(0', '+inf')
+      """;
 
   /** Returns the bytes on the heap of the worker's JVM. */
   record Weigh() implements Task<Long> {
@@ -44,10 +53,13 @@ final class Rig implements AutoCloseable {
   /** A group's other members, the coordinator among them. */
   private final @Nullable Worker peers;
 
-  Rig(Subject subject, Plan plan) {
+  /** The options are for the client's JVM alone. */
+  Rig(Subject subject, Plan plan, String... jvmOptions) {
     this.subject = subject;
     lease = plan.effort().lease();
-    client = new Worker(subject, plan.jvmOptions());
+    client =
+        new Worker(
+            subject, Stream.concat(plan.jvmOptions().stream(), Stream.of(jvmOptions)).toList());
     peers = subject.family() == Family.PEERS ? new Worker(subject, plan.jvmOptions()) : null;
   }
 
@@ -90,6 +102,7 @@ final class Rig implements AutoCloseable {
         heap,
         own.threads(),
         own.faults() + awaitEmptyServer(),
+        null,
         null);
   }
 
@@ -126,12 +139,14 @@ final class Rig implements AutoCloseable {
     return servers.processes(subject.family()).stream().mapToLong(Rig::entries).sum();
   }
 
-  private static long entries(TestServer server) {
+  /** Counts what belongs to single locks. A token counter and a marker serve all names. */
+  static long entries(TestServer server) {
     if (server instanceof RedisServer redis) {
-      long counters = redis.command("KEYS", "*token").size();
-      return Long.parseLong(redis.command("DBSIZE").get(0)) - counters;
+      return Long.parseLong(redis.command("EVAL", COUNT_REDIS_ENTRIES, "0").get(0));
     }
     return ((ZooKeeperServer) server)
-        .nodes().stream().filter(path -> path.startsWith("/dmutex/")).count();
+        .nodes().stream()
+            .filter(path -> path.startsWith("/dmutex/") && !path.contains("%marker"))
+            .count();
   }
 }

@@ -7,6 +7,7 @@ import io.dmutex.comparison.results.Results;
 import io.dmutex.comparison.results.Scale;
 import io.dmutex.comparison.subject.Subject;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 
@@ -18,6 +19,8 @@ public final class ScaleMeasure {
   private static final int ZOOKEEPER_HOLDS = 10_000;
   private static final int WAITERS = 10_000;
   private static final int NAMES = 1_000_000;
+  private static final int THREADS = 400;
+  private static final int DEAD_WAITERS = 100_000;
   private static final int WARM_UP_NAMES = 20_000;
   private static final int FULL = 100;
 
@@ -33,16 +36,51 @@ public final class ScaleMeasure {
   public static void run(Plan plan, Progress progress, Results results)
       throws InterruptedException {
     ScaleMeasure measure = new ScaleMeasure(progress, results);
-    List<Rig> rigs =
-        SUBJECTS.stream().filter(plan.subjects()::contains).map(one -> new Rig(one, plan)).toList();
+    List<Rig> rigs = rigs(plan);
     try {
       List<Rig> ready = Crowd.each(rigs, "starting", progress, rig -> rig.start(WARM_UP_NAMES));
       for (int percent : plan.effort().scalePercents()) {
         measure.strain(ready, percent, plan.effort().lease());
       }
+      for (Rig rig : ready) {
+        ScaleTask threads = new ManyThreads(rig.subject(), THREADS);
+        progress.attempt(rig + ", threads", () -> rig.run(threads)).ifPresent(measure::add);
+      }
+      if (plan.effort().scalePercents().contains(FULL)) {
+        measure.fill(ready, plan);
+      }
     } finally {
       rigs.forEach(Rig::close);
     }
+    measure.fillSmallHeaps(plan);
+    if (plan.subjects().contains(Subject.REDIS)) {
+      int size = DEAD_WAITERS / FULL * Collections.max(plan.effort().scalePercents());
+      progress.attempt("dead waiters", () -> DeadWaiters.run(plan, size)).ifPresent(measure::add);
+    }
+  }
+
+  private static List<Rig> rigs(Plan plan, String... jvmOptions) {
+    return SUBJECTS.stream()
+        .filter(plan.subjects()::contains)
+        .map(one -> new Rig(one, plan, jvmOptions))
+        .toList();
+  }
+
+  private void fillSmallHeaps(Plan plan) throws InterruptedException {
+    List<Rig> rigs = rigs(plan, "-Xmx256m");
+    try {
+      fill(
+          Crowd.each(rigs, "starting with 256 MB", progress, rig -> rig.start(WARM_UP_NAMES / 10)),
+          plan);
+    } finally {
+      rigs.forEach(Rig::close);
+    }
+  }
+
+  private void fill(List<Rig> rigs, Plan plan) throws InterruptedException {
+    Duration lease = plan.effort().lease();
+    Crowd.each(rigs, "the limit", progress, rig -> rig.run(new FullClient(rig.subject(), lease)))
+        .forEach(this::add);
   }
 
   private void strain(List<Rig> rigs, int percent, Duration lease) throws InterruptedException {
@@ -66,15 +104,18 @@ public final class ScaleMeasure {
   private void add(Scale run) {
     results.scale().add(run);
     String what = String.format(Locale.ROOT, "%s, %,d %s", run.subject(), run.size(), run.strain());
+    Double figure = run.figure();
     progress.say(
-        String.format(
-            Locale.ROOT,
-            "%s: %.1f s, CPU %.0f us each, heap %+,d KiB, threads %+d",
-            what,
-            run.seconds(),
-            run.cpuMicrosEach(),
-            run.heapBytes() / 1024,
-            run.threads()));
+        figure != null
+            ? String.format(Locale.ROOT, "%s: %.2f %s", what, figure, run.strain().unit())
+            : String.format(
+                Locale.ROOT,
+                "%s: %.1f s, CPU %.0f us each, heap %+,d KiB, threads %+d",
+                what,
+                run.seconds(),
+                run.cpuMicrosEach(),
+                run.heapBytes() / 1024,
+                run.threads()));
     if (run.faults() > 0) {
       progress.problem(what + ": " + run.faults() + " were " + run.strain().fault());
     }

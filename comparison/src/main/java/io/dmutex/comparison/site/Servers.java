@@ -3,7 +3,7 @@ package io.dmutex.comparison.site;
 import static java.util.stream.Collectors.joining;
 
 import io.dmutex.comparison.subject.Family;
-import io.dmutex.spi.MutexUri;
+import io.dmutex.internal.config.MutexUri;
 import io.dmutex.testkit.server.RedisServer;
 import io.dmutex.testkit.server.TestServer;
 import io.dmutex.testkit.server.ZooKeeperServer;

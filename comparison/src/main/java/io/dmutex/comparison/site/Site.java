@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import io.dmutex.comparison.subject.Family;
 import io.dmutex.comparison.subject.Subject;
-import io.dmutex.spi.Address;
-import io.dmutex.spi.MutexUri;
+import io.dmutex.internal.config.Address;
+import io.dmutex.internal.config.MutexUri;
 import io.dmutex.testkit.proxy.Direction;
 import io.dmutex.testkit.proxy.FaultProxy;
 import io.dmutex.testkit.proxy.Faults;

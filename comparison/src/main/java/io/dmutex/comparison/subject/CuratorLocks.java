@@ -2,8 +2,8 @@ package io.dmutex.comparison.subject;
 
 import static java.util.stream.Collectors.joining;
 
-import io.dmutex.spi.Address;
-import io.dmutex.spi.MutexUri;
+import io.dmutex.internal.config.Address;
+import io.dmutex.internal.config.MutexUri;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.CuratorFrameworkFactory;
 import org.apache.curator.framework.recipes.locks.InterProcessMutex;
@@ -15,7 +15,7 @@ final class CuratorLocks implements Locks {
   private final String root;
 
   CuratorLocks(MutexUri uri) {
-    int leaseMillis = (int) uri.timing().lease().toMillis();
+    int leaseMillis = (int) uri.settings().timing().lease().toMillis();
     root = "/" + (uri.path().isEmpty() ? "dmutex" : uri.path()) + "/";
     curator =
         CuratorFrameworkFactory.builder()

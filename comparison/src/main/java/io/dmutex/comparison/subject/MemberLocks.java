@@ -2,9 +2,9 @@ package io.dmutex.comparison.subject;
 
 import io.dmutex.MutexClient;
 import io.dmutex.MutexUnavailableException;
-import io.dmutex.spi.Address;
-import io.dmutex.spi.Backends;
-import io.dmutex.spi.MutexUri;
+import io.dmutex.internal.MutexClients;
+import io.dmutex.internal.config.Address;
+import io.dmutex.internal.config.MutexUri;
 
 /** A dmutex client that is a member of a group. */
 public final class MemberLocks extends DmutexLocks {
@@ -36,7 +36,7 @@ public final class MemberLocks extends DmutexLocks {
 
   private String finding(String topic) {
     try {
-      return Backends.check(client()).stream()
+      return MutexClients.check(client()).stream()
           .filter(finding -> finding.topic().equals(topic))
           .findFirst()
           .orElseThrow()

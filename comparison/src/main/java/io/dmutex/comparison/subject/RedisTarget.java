@@ -1,7 +1,7 @@
 package io.dmutex.comparison.subject;
 
-import io.dmutex.spi.Address;
-import io.dmutex.spi.MutexUri;
+import io.dmutex.internal.config.Address;
+import io.dmutex.internal.config.MutexUri;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +19,7 @@ record RedisTarget(
         uri.user().orElse(null),
         uri.password().orElse(null),
         uri.path().isEmpty() ? 0 : Integer.parseInt(uri.path()),
-        uri.timing().lease());
+        uri.settings().timing().lease());
   }
 
   @Override

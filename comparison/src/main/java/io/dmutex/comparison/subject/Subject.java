@@ -1,7 +1,7 @@
 package io.dmutex.comparison.subject;
 
 import io.dmutex.MutexClient;
-import io.dmutex.spi.MutexUri;
+import io.dmutex.internal.config.MutexUri;
 import java.util.Locale;
 
 /** A lock under comparison. */

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dmutex.comparison.subject.Clients;
 import io.dmutex.comparison.subject.Subject;
-import io.dmutex.spi.DaemonThreads;
+import io.dmutex.internal.concurrent.DaemonThreads;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;

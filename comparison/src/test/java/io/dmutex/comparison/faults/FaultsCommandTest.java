@@ -7,6 +7,7 @@ import io.dmutex.comparison.faults.history.Event;
 import io.dmutex.comparison.faults.history.History;
 import io.dmutex.comparison.faults.run.Sabotage;
 import java.io.IOException;
+import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -15,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.json.JsonMapper;
 
 class FaultsCommandTest {
   @TempDir Path folder;
@@ -34,6 +36,27 @@ class FaultsCommandTest {
         .contains("redis: left behind at 4.000 s: the key dmutex:orders")
         .endsWith("1 faults, 1 violations");
     assertThat(check.exitCode()).isOne();
+  }
+
+  /** The release excused this overlap, since the history says that a key was lost. */
+  @Test
+  void checksAHistoryOfFormat1ByTodaysRules() throws IOException, URISyntaxException {
+    Path file = Path.of(getClass().getResource("format-1.jsonl").toURI());
+
+    assertThat(History.read(file)).hasSameSizeAs(Files.readAllLines(file));
+    assertThat(Invocation.of("--check", file.toString()).output())
+        .contains("one-primary: overlap at 10.978 s", "one-primary: not told at 10.978 s")
+        .endsWith("1 faults, 2 violations");
+  }
+
+  @Test
+  void refusesAHistoryOfALaterFormat() throws IOException {
+    String line =
+        JsonMapper.shared().writeValueAsString(new Event.Started(0, 3, "redis", 0, 1, ""));
+    Path file = Files.writeString(folder.resolve("history.jsonl"), line);
+
+    assertThat(Invocation.of("--check", file.toString()).output())
+        .endsWith("is not a history of format 1 to 2");
   }
 
   @Test

@@ -81,14 +81,14 @@ class BridgeTest {
         MutexClient bare = MutexClient.connect(zooKeeper.uri() + "?timeout=60s");
         MutexClient moved =
             MutexClient.connect(zooKeeper.uri() + "?timeout=60s&token-floor=4000000000000000")) {
+      assertThat(nextToken(bare)).as("without a floor").isLessThan(nextToken(client));
       Lock old = client.mutex("stock").asLock();
       Lock bridge = LockBridge.of(old, moved.mutex("stock"));
       assertExcludeEachOther(using(old), using(bridge));
       assertExcludeEachOther(using(bridge), using(moved.mutex("stock").asLock()));
 
       long lastOld = nextToken(client);
-      assertThat(nextToken(bare)).isLessThan(lastOld);
-      assertThat(nextToken(moved)).isGreaterThan(lastOld).isLessThan(nextToken(moved));
+      assertThat(nextToken(moved)).isGreaterThan(lastOld).isLessThan(nextToken(bare));
     }
   }
 

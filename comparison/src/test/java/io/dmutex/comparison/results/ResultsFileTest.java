@@ -47,7 +47,7 @@ class ResultsFileTest {
             "[[central,ricart-agrawala,token-ring,zookeeper,curator,redis,redis-jedis,redlock,"
                 + "redisson,redisson-fair,spring,textbook],[solo,fresh,spread,contended],"
                 + "[loopback,1ms,20ms],[dead-holder,dead-server,cut-off-holder],"
-                + "[holds,waiters,names]]");
+                + "[holds,waiters,names,limit,threads,dead-waiters]]");
   }
 
   @Test

@@ -1,31 +1,51 @@
 package io.dmutex.internal.engine;
 
 import io.dmutex.MutexEvent;
+import io.dmutex.internal.concurrent.Failures;
 import io.dmutex.spi.Holder;
+import io.dmutex.spi.RestartWaitException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One call's way to its lock, the same for blocking and asynchronous callers: claim each name in
  * turn, start over if a claim is lost on the way, and end in exactly one {@link Outcome}.
+ *
+ * <p>Invariant: once it is decided, its claims either belong to its hold or have all been ended.
  */
 final class Acquisition {
+  /** How long a call may take in all if its own time ends before the backend has answered. */
+  private static final long MAX_WAIT_FOR_ANSWER = Duration.ofSeconds(1).toNanos();
+
+  /** How often such a call looks whether those that it is held back behind have an answer. */
+  private static final long HELD_BACK_POLL = Duration.ofMillis(5).toNanos();
+
   private final Engine engine;
   private final LockSpec lock;
   private final Holder holder;
   private final boolean waits;
   private final long deadline;
   private final @Nullable Thread caller;
-  private final long startedAt = System.nanoTime();
+  private final long startedAt;
+  private final Events.Publisher events;
   private final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
 
   /** The current round's claims, all granted but for the last. Empty between rounds. */
   private final List<Claim> claims = new ArrayList<>(1);
 
   private boolean decided;
+  private volatile MutexEvent.@Nullable Type failure;
   private @Nullable EngineHold hold;
+
+  /** Whether its own time is up, so that the first answer decides. */
+  private volatile boolean overdue;
+
+  /** Whether its caller has left with an error, and so will never see the outcome. */
+  private volatile boolean orphaned;
 
   private Acquisition(
       Engine engine, LockSpec lock, boolean waits, long limit, @Nullable Thread caller) {
@@ -33,6 +53,8 @@ final class Acquisition {
     this.lock = lock;
     this.holder = engine.holder(lock.options().label());
     this.waits = waits;
+    this.events = lock.isObserved() ? engine.events.publisherFor(lock) : Events.Publisher.NONE;
+    this.startedAt = engine.now();
     this.deadline = startedAt + limit;
     this.caller = caller;
   }
@@ -40,10 +62,14 @@ final class Acquisition {
   /** Begins to acquire on behalf of the thread, or of none, for up to so many nanoseconds. */
   static Acquisition start(
       Engine engine, LockSpec lock, boolean waits, long limit, @Nullable Thread caller) {
-    engine.requireOpen();
+    engine.requireRoomFor(lock);
     Acquisition acquisition = new Acquisition(engine, lock, waits, limit, caller);
-    engine.events.publish(MutexEvent.Type.WAITING, lock, acquisition.startedAt);
-    acquisition.beginRound();
+    acquisition.events.publish(MutexEvent.Type.WAITING, acquisition.startedAt);
+    try {
+      acquisition.beginRound();
+    } catch (VirtualMachineError e) {
+      throw acquisition.orphan(e);
+    }
     return acquisition;
   }
 
@@ -71,25 +97,95 @@ final class Acquisition {
   }
 
   long nanosLeft() {
-    return Math.max(0, deadline - System.nanoTime());
+    return Math.max(0, deadline - engine.now());
   }
 
-  /** Ends the wait because its time is up, unless it is decided already. */
-  void expire() {
-    Claim awaited;
-    synchronized (this) {
-      awaited = claims.isEmpty() ? null : lastClaim();
-    }
+  long maxWait() {
+    return deadline - startedAt;
+  }
+
+  long elapsed() {
+    return engine.now() - startedAt;
+  }
+
+  /**
+   * Ends the wait because its time is up, unless it is decided already. But a short wait must not
+   * do worse than none, so one that has had no answer runs on for it.
+   *
+   * @return 0, or after how many nanoseconds to call this again
+   */
+  long expire() {
+    overdue = true;
+    Claim awaited = awaitedClaim();
     if (awaited != null && awaited.isKnownToBeQueued()) {
       fail(null, MutexEvent.Type.TIMED_OUT, null);
-    } else {
-      fail(null, MutexEvent.Type.UNAVAILABLE, awaited == null ? null : awaited.trouble());
+      return 0;
     }
+    Throwable obstacle = awaited == null ? null : awaited.obstacle();
+    long left = timeForAnswer(obstacle) - elapsed();
+    if (left <= 0
+        || (obstacle instanceof RestartWaitException wait && wait.timeLeft().toNanos() > left)) {
+      fail(null, MutexEvent.Type.UNAVAILABLE, obstacle);
+      return 0;
+    }
+    // A failure that comes meanwhile shortens the time for a first connection.
+    return Math.min(
+        left, awaited != null && awaited.isSent() ? MAX_WAIT_FOR_ANSWER / 10 : HELD_BACK_POLL);
+  }
+
+  void onConfirmed() {
+    if (overdue) {
+      expire();
+    }
+  }
+
+  /** Has the timer end the wait, for a caller that does not wait on a thread of its own. */
+  void expireAfter(long nanos) {
+    Future<?> timer =
+        engine.timer.after(
+            nanos,
+            () -> {
+              long more = expire();
+              if (more > 0 && !outcome.isDone()) {
+                expireAfter(more);
+              }
+            });
+    outcome.thenRun(() -> timer.cancel(false));
   }
 
   /** Ends the wait because nobody wants the lock any more, unless it is decided already. */
   void cancel() {
     fail(null, MutexEvent.Type.CANCELLED, null);
+  }
+
+  /** Records, without using memory, that the caller leaves with this error, and returns it. */
+  VirtualMachineError orphan(VirtualMachineError error) {
+    orphaned = true;
+    Failures.note(error);
+    return error;
+  }
+
+  /** Finishes whatever step a lack of memory may have cut short. Otherwise it changes nothing. */
+  void resume(Claim claim) {
+    if (orphaned) {
+      cancel();
+    } else if (claim.isValidGrant()) {
+      onGranted(claim);
+    } else if (caller == null && nanosLeft() == 0 && !outcome.isDone()) {
+      expireAfter(0);
+    }
+    EngineHold granted = grantedHold();
+    MutexEvent.Type failed = failure;
+    if (granted != null) {
+      handOver(granted);
+      granted.resume();
+      if (orphaned) {
+        granted.discard();
+      }
+    } else if (failed != null) {
+      Claim.endAll(List.of(claim));
+      outcome.complete(new Outcome(failed, null, null, elapsed(), Outcome.NOTHING_TO_WAIT_FOR));
+    }
   }
 
   /** Ends the hold, if there is one, and returns the nanoseconds until its release is sent. */
@@ -132,22 +228,36 @@ final class Acquisition {
       if (claims.size() < lock.names().size()) {
         next = addClaim(claim.id());
       } else if (EngineHold.validityOf(claims) > 0) {
-        decided = true;
         Thread toInterrupt = lock.options().interruptOnLoss() ? caller : null;
-        complete = new EngineHold(engine, lock, List.copyOf(claims), toInterrupt);
+        complete = new EngineHold(engine, lock, List.copyOf(claims), events, toInterrupt);
+        decided = true;
         hold = complete;
-        engine.events.publish(MutexEvent.Type.GRANTED, lock, startedAt);
+        events.publish(MutexEvent.Type.GRANTED, startedAt);
       }
     }
     if (next != null) {
-      next.send();
+      next.begin();
     } else if (complete != null) {
       complete.watchDeadline();
-      outcome.complete(
-          new Outcome(MutexEvent.Type.GRANTED, complete, null, Outcome.NOTHING_TO_WAIT_FOR));
+      handOver(complete);
     } else {
       startOver(claim); // The grant was slow, or an earlier name's has lapsed.
     }
+  }
+
+  private void handOver(EngineHold granted) {
+    outcome.complete(
+        new Outcome(MutexEvent.Type.GRANTED, granted, null, 0, Outcome.NOTHING_TO_WAIT_FOR));
+  }
+
+  private long timeForAnswer(@Nullable Throwable obstacle) {
+    boolean connecting =
+        !engine.hasBeenAnswered() && (obstacle == null || obstacle instanceof RestartWaitException);
+    return connecting ? engine.timeoutNanos : Math.min(engine.timeoutNanos, MAX_WAIT_FOR_ANSWER);
+  }
+
+  private synchronized @Nullable Claim awaitedClaim() {
+    return claims.isEmpty() ? null : lastClaim();
   }
 
   private void beginRound() {
@@ -158,11 +268,11 @@ final class Acquisition {
       }
       first = addClaim(engine.newId());
     }
-    first.send();
+    first.begin();
   }
 
   /** Gives back every name, since keeping a later one while waiting for an earlier can deadlock. */
-  private void startOver(Claim spoiled) {
+  void startOver(Claim spoiled) {
     List<Claim> abandoned;
     synchronized (this) {
       if (decided || !claims.contains(spoiled)) {
@@ -187,12 +297,14 @@ final class Acquisition {
         return;
       }
       decided = true;
+      failure = type;
       abandoned = List.copyOf(claims);
-      engine.events.publish(type, lock, startedAt);
+      events.publish(type, startedAt);
     }
     CompletableFuture<?> ended = Claim.endAll(abandoned);
     boolean silent = type == MutexEvent.Type.UNAVAILABLE && reporter == null;
-    outcome.complete(new Outcome(type, null, cause, silent ? Outcome.NOTHING_TO_WAIT_FOR : ended));
+    outcome.complete(
+        new Outcome(type, null, cause, elapsed(), silent ? Outcome.NOTHING_TO_WAIT_FOR : ended));
   }
 
   private Claim addClaim(String id) {

@@ -5,27 +5,34 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Executor;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Runs an asynchronous body between a grant and its release. */
 final class AsyncCall<T extends @Nullable Object> {
-  private final CompletableFuture<T> result = new CompletableFuture<>();
+  private final CompletableFuture<T> result;
+  private final CallSteps steps;
   private final Function<? super Hold, ? extends CompletionStage<T>> body;
 
-  private AsyncCall(Function<? super Hold, ? extends CompletionStage<T>> body) {
+  private AsyncCall(CallSteps steps, Function<? super Hold, ? extends CompletionStage<T>> body) {
+    this.steps = steps;
+    this.result = steps.newFuture();
     this.body = body;
   }
 
   static <T extends @Nullable Object> CompletableFuture<T> run(
       CompletableFuture<Hold> grant,
-      Executor callbacks,
+      CallSteps steps,
       Function<? super Hold, ? extends CompletionStage<T>> body) {
-    AsyncCall<T> call = new AsyncCall<>(body);
+    AsyncCall<T> call = new AsyncCall<>(steps, body);
     call.result.whenComplete((value, failure) -> grant.cancel(false));
+    if (grant.isCompletedExceptionally()) {
+      // Refusals of a client that is full must not pile up among its callbacks.
+      grant.whenComplete(call::begin);
+      return call.result;
+    }
     // Async, or a grant that is here already would run the body inside the caller's call.
-    grant.whenCompleteAsync(call::begin, callbacks);
+    grant.whenCompleteAsync(call::begin, steps);
     return call.result;
   }
 
@@ -45,7 +52,8 @@ final class AsyncCall<T extends @Nullable Object> {
   }
 
   private void finish(Hold hold, @Nullable T value, @Nullable Throwable failure) {
-    hold.releaseAsync()
+    ((EngineHold) hold)
+        .releaseAsync(steps)
         .whenComplete(
             (released, loss) -> {
               if (failure != null) {

@@ -1,17 +1,35 @@
 package io.dmutex.internal.engine;
 
-import io.dmutex.internal.Names;
+import io.dmutex.internal.text.Names;
 import io.dmutex.spi.Attempt;
-import io.dmutex.spi.Holder;
-import io.dmutex.spi.Ticket;
+import io.dmutex.spi.Backend;
+import io.dmutex.spi.LockListener;
+import io.dmutex.spi.LockRequest;
+import io.dmutex.spi.RestartWaitException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The engine's side of one attempt on one name: what the backend has said, and until when. */
-final class Claim implements Attempt {
+/**
+ * The engine's side of one request for one name: what the backend has said, and until when.
+ *
+ * <pre>
+ * ASKED ──confirmed──▶ QUEUED ──granted──▶ GRANTED      and from each of them, end()
+ *   └────────────────granted────────────────▲
+ * </pre>
+ *
+ * <p>Invariant: a grant whose time has passed stays lapsed, and the backend's attempt is ended
+ * exactly once.
+ */
+final class Claim implements LockListener {
+  private enum State {
+    ASKED,
+    QUEUED,
+    GRANTED
+  }
+
   private static final Logger LOG = LoggerFactory.getLogger(Claim.class);
 
   private final Engine engine;
@@ -23,19 +41,29 @@ final class Claim implements Attempt {
   private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
 
   // The clock is read under this monitor too, so a lapse that one thread saw binds all others.
-  private @Nullable Ticket ticket;
+  private @Nullable Attempt attempt;
+  private boolean registered;
+  private boolean sent;
+  private @Nullable Backend sentTo;
   private boolean ending;
-  private boolean granted;
-  private boolean queued;
+
+  /** Whether {@link Admission} counts a request or withdrawal of this claim as unanswered. */
+  private boolean awaitsAnswer;
+
+  private State state = State.ASKED;
   private long token;
   private long validUntil;
   private @Nullable Throwable trouble;
+
+  /** The part of this machine's suspensions that lies before the last confirmed request. */
+  private long suspendedBefore;
 
   Claim(Engine engine, Acquisition acquisition, String name, String id) {
     this.engine = engine;
     this.acquisition = acquisition;
     this.name = name;
     this.id = id;
+    this.suspendedBefore = engine.suspended();
   }
 
   static CompletableFuture<?> endAll(List<Claim> claims) {
@@ -51,12 +79,43 @@ final class Claim implements Attempt {
         claims.stream().map(claim -> claim.ended).toArray(CompletableFuture<?>[]::new));
   }
 
-  /** Sends the request. Called once for every claim, even one that was ended meanwhile. */
-  void send() {
-    Ticket issued = request();
+  /** Enters the lock table, on its way to the backend. Called once, even if it has been ended. */
+  void begin() {
+    boolean sendNow = engine.register(this);
     boolean endNow;
     synchronized (this) {
-      ticket = issued;
+      registered = true;
+      endNow = ending;
+    }
+    if (endNow) {
+      finish(false);
+    } else if (!engine.mayGoOn(acquisition)) {
+      acquisition.cancel();
+    } else if (sendNow) {
+      engine.admission.send(this);
+    } else {
+      // Those ahead of it may have run out of time.
+      engine.admission.sendWaiters(name);
+    }
+  }
+
+  /** Sends the request, unless the claim has ended while it was held back. */
+  void sendToBackend() {
+    Backend backend;
+    synchronized (this) {
+      if (ending) {
+        return;
+      }
+      sent = true;
+      backend = engine.backend;
+      sentTo = backend;
+      validUntil = engine.now();
+      awaitAnswer();
+    }
+    Attempt issued = request(backend);
+    boolean endNow;
+    synchronized (this) {
+      attempt = issued;
       endNow = ending;
     }
     if (endNow) {
@@ -79,11 +138,46 @@ final class Claim implements Attempt {
 
   /** Returns the nanoseconds for which the place or grant is confirmed; not positive if none. */
   synchronized long remaining() {
-    return queued || granted ? validUntil - System.nanoTime() : 0;
+    if (state == State.ASKED) {
+      return 0;
+    }
+    long suspendedSince = engine.suspended() - suspendedBefore;
+    return validUntil - engine.now() - suspendedSince;
   }
 
-  synchronized boolean isKnownToBeQueued() {
-    return queued && trouble == null && remaining() > 0;
+  synchronized boolean isSent() {
+    return sent;
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Two backends with the same settings are not the same.
+  synchronized boolean wasSentTo(Backend backend) {
+    return sentTo == backend;
+  }
+
+  synchronized boolean isValidGrant() {
+    return state == State.GRANTED && !ending && remaining() > 0;
+  }
+
+  /** Returns the nanoseconds since it was sent or its last confirmation ran out. */
+  synchronized long unconfirmedFor() {
+    return !sent || trouble instanceof RestartWaitException ? 0 : engine.now() - validUntil;
+  }
+
+  /** Tells whether this claim is known to wait behind another. */
+  boolean isKnownToBeQueued() {
+    synchronized (this) {
+      if (sent) {
+        return state == State.QUEUED && isConfirmed();
+      }
+    }
+    return engine.table.findAtBackend(name, Claim::isConfirmed) != null;
+  }
+
+  /** Returns why it has no answer: its own trouble, or that of those it is held back behind. */
+  @Nullable Throwable obstacle() {
+    Claim troubled =
+        isSent() ? this : engine.table.findAtBackend(name, other -> other.trouble() != null);
+    return troubled == null ? null : troubled.trouble();
   }
 
   /** Returns the backend's failure since its last confirmation. */
@@ -95,60 +189,57 @@ final class Claim implements Attempt {
     return ended.getNow(false);
   }
 
-  @Override
-  public String name() {
+  String name() {
     return name;
   }
 
-  @Override
-  public String id() {
+  String id() {
     return id;
   }
 
   @Override
-  public Holder holder() {
-    return acquisition.holder();
-  }
-
-  @Override
-  public boolean waits() {
-    return acquisition.waits();
-  }
-
-  @Override
-  public long maxWaitNanos() {
-    return acquisition.nanosLeft();
-  }
-
-  @Override
-  public synchronized void confirmed(long until) {
-    // The holder may already have seen the lapse, so a late reply revives nothing.
-    if (ending || (granted && remaining() <= 0)) {
-      return;
+  public void confirmed(long until) {
+    long suspended = engine.suspendedBeforeRequest(until);
+    synchronized (this) {
+      // The holder may already have seen the lapse, so a late reply revives nothing.
+      if (ending || (state == State.GRANTED && remaining() <= 0)) {
+        return;
+      }
+      if (state == State.ASKED || until - validUntil > 0) {
+        validUntil = until;
+        suspendedBefore = Math.max(suspendedBefore, suspended);
+      }
+      state = state == State.ASKED ? State.QUEUED : state;
+      trouble = null;
     }
-    if (!(queued || granted) || until - validUntil > 0) {
-      validUntil = until;
-    }
-    queued |= !granted;
-    trouble = null;
+    noteAnswer();
+    acquisition.onConfirmed();
   }
 
   @Override
   public void granted(long grantedToken, long until) {
+    long suspended = engine.suspendedBeforeRequest(until);
     synchronized (this) {
-      if (ending || granted) {
+      if (ending || state == State.GRANTED) {
         return;
       }
-      granted = true;
+      state = State.GRANTED;
       token = grantedToken;
       validUntil = until;
+      suspendedBefore = Math.max(suspendedBefore, suspended);
       trouble = null;
     }
+    boolean othersAreHeldBack = engine.table.markGranted(this);
+    noteAnswer();
     acquisition.onGranted(this);
+    if (othersAreHeldBack) {
+      engine.admission.sendWaiters(name);
+    }
   }
 
   @Override
   public void busy() {
+    noteAnswer();
     acquisition.onBusy(this);
   }
 
@@ -163,8 +254,17 @@ final class Claim implements Attempt {
   }
 
   @Override
-  public synchronized void unreachable(Throwable cause) {
-    trouble = cause;
+  public void unreachable(Throwable cause) {
+    synchronized (this) {
+      trouble = cause;
+    }
+    // Or requests to one server that is down would keep all others from being sent.
+    stopAwaitingAnswer();
+    if (cause instanceof RestartWaitException wait
+        && !acquisition.waits()
+        && wait.timeLeft().toNanos() > acquisition.nanosLeft()) {
+      acquisition.onRefused(this, cause);
+    }
   }
 
   @Override
@@ -173,41 +273,77 @@ final class Claim implements Attempt {
     acquisition.onRefused(this, cause);
   }
 
-  private Ticket request() {
-    if (!engine.register(this)) {
-      acquisition.cancel();
-    } else {
+  private Attempt request(Backend backend) {
+    Throwable refusal = engine.admission.enterBackend();
+    if (refusal == null) {
       try {
-        return engine.backend.request(this);
-      } catch (RuntimeException e) {
-        refused(e);
+        return backend.request(
+            new LockRequest(
+                name, id, acquisition.holder(), acquisition.waits(), acquisition.nanosLeft()),
+            this);
+      } catch (RuntimeException | Error e) {
+        refusal = e;
       }
     }
-    return () -> CompletableFuture.completedFuture(Ticket.Ending.ENDED);
+    refused(refusal);
+    return () -> CompletableFuture.completedFuture(Attempt.Ending.ENDED);
+  }
+
+  private synchronized boolean isConfirmed() {
+    return trouble == null && remaining() > 0;
+  }
+
+  private synchronized void awaitAnswer() {
+    if (!awaitsAnswer) {
+      awaitsAnswer = true;
+      engine.admission.awaitAnswer();
+    }
+  }
+
+  private void noteAnswer() {
+    engine.noteAnswer();
+    stopAwaitingAnswer();
+  }
+
+  private void stopAwaitingAnswer() {
+    synchronized (this) {
+      if (!awaitsAnswer) {
+        return;
+      }
+      awaitsAnswer = false;
+    }
+    engine.admission.answered();
   }
 
   private void end() {
-    Ticket issued;
+    boolean heldBack;
+    Attempt issued;
     synchronized (this) {
       if (ending) {
         return;
       }
       ending = true;
-      issued = ticket;
+      issued = attempt;
+      heldBack = registered && !sent;
+      if (sent && trouble == null) {
+        awaitAnswer();
+      }
     }
-    // Without a ticket, the request is still under way, and send() ends it.
+    // Otherwise begin() or sendToBackend() is under way, and ends it.
     if (issued != null) {
       endAtBackend(issued);
+    } else if (heldBack) {
+      finish(false);
     }
   }
 
-  private void endAtBackend(Ticket issued) {
+  private void endAtBackend(Attempt issued) {
     try {
       // Past its validity the lock may simply have expired while the release was on its way.
       issued
           .end()
           .whenComplete(
-              (found, never) -> finish(found == Ticket.Ending.WAS_LOST && remaining() > 0));
+              (found, never) -> finish(found == Attempt.Ending.WAS_LOST && remaining() > 0));
     } catch (RuntimeException e) {
       LOG.error("Could not end an attempt on lock {}", Names.quote(name), e);
       finish(false);
@@ -215,7 +351,9 @@ final class Claim implements Attempt {
   }
 
   private void finish(boolean wasLost) {
-    ended.complete(wasLost);
-    engine.forget(this); // Last, so that shutdown also waits for the report of a release.
+    if (ended.complete(wasLost)) {
+      stopAwaitingAnswer();
+      engine.forget(this); // Last, so that shutdown also waits for the report of a release.
+    }
   }
 }

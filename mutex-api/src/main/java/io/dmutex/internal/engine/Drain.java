@@ -1,7 +1,7 @@
 package io.dmutex.internal.engine;
 
+import io.dmutex.internal.concurrent.Scheduler;
 import java.time.Duration;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
@@ -10,42 +10,46 @@ final class Drain {
   /** Polling keeps this rare state off the path of every release. */
   private static final long POLL = Duration.ofMillis(20).toNanos();
 
-  private final Set<Claim> claims;
-  private final Timer timer;
+  private final LockTable table;
+  private final Scheduler timer;
   private volatile boolean begun;
 
-  Drain(Set<Claim> claims, Timer timer) {
-    this.claims = claims;
+  Drain(LockTable table, Scheduler timer) {
+    this.table = table;
     this.timer = timer;
   }
 
   /** Fails the waiters, and returns a future for the end of the last open hold. */
   CompletableFuture<Void> begin() {
     begun = true;
-    acquisitions().filter(acquisition -> !admits(acquisition)).forEach(Acquisition::cancel);
+    table.waiters().stream()
+        .map(Claim::acquisition)
+        .filter(acquisition -> !admits(acquisition))
+        .forEach(Acquisition::cancel);
     CompletableFuture<Void> drained = new CompletableFuture<>();
     watch(drained);
     return drained;
   }
 
+  boolean hasBegun() {
+    return begun;
+  }
+
   /** A thread that has a hold may need further locks to finish its work. */
   boolean admits(Acquisition wanted) {
     Thread caller = wanted.caller();
-    return !begun
-        || (caller != null
-            && acquisitions()
-                .anyMatch(other -> caller.equals(other.caller()) && other.isHolding()));
+    return !begun || (caller != null && holders().anyMatch(other -> caller.equals(other.caller())));
   }
 
   private void watch(CompletableFuture<Void> drained) {
-    if (acquisitions().anyMatch(Acquisition::isHolding)) {
+    if (holders().findAny().isPresent()) {
       timer.after(POLL, () -> watch(drained));
     } else {
       drained.complete(null);
     }
   }
 
-  private Stream<Acquisition> acquisitions() {
-    return claims.stream().map(Claim::acquisition);
+  private Stream<Acquisition> holders() {
+    return table.grants().stream().map(Claim::acquisition).filter(Acquisition::isHolding);
   }
 }

@@ -1,68 +1,93 @@
 package io.dmutex.internal.engine;
 
 import io.dmutex.MutexUnavailableException;
+import io.dmutex.internal.concurrent.Scheduler;
 import io.dmutex.spi.Backend;
-import io.dmutex.spi.DaemonThreads;
 import io.dmutex.spi.Holder;
-import io.dmutex.spi.Timing;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What all of one client's locks share: the backend, the threads, and the open claims that shutdown
- * must end.
+ * What all of one client's locks share: the backend, the threads and the table of locks.
  *
  * <p>While it holds a monitor, no engine class calls the backend or a user, or waits for a lock
  * such as the timer's. Before Java 24, virtual threads that did so could pin every carrier and
  * deadlock.
  */
 final class Engine {
-  final Backend backend;
-  final Timing timing;
+  /** How soon a holder is told after its machine wakes up, at the latest. */
+  private static final long WAKE_CHECK = Duration.ofMillis(200).toNanos();
+
+  /** Only {@link Recovery} changes it. */
+  volatile Backend backend;
+
   final long timeoutNanos;
 
   /** A hold with more validity than this will be seen by the next sweep, and needs no timer. */
   final long horizonNanos;
 
-  final Timer timer;
+  final EngineThreads threads;
+  final Scheduler timer;
+  final Scheduler deadlines;
+  final Admission admission = new Admission(this);
   final Events events;
-  final ThreadOwners owners = new ThreadOwners();
-
-  /** Completes users' futures. */
-  final CallbackPool callbacks;
-
-  /** Tells holders of a loss. Separate, so that the news never queues behind completions. */
-  final CallbackPool alarms;
-
+  final LockTable table = new LockTable();
+  final ThreadOwners owners = new ThreadOwners(this);
   final Drain drain;
 
-  private final DaemonThreads threads = new DaemonThreads();
   private final Holder unlabelled = Holder.thisProcess("");
   private final UUID firstId = UUID.randomUUID();
   private final AtomicLong idsUsed = new AtomicLong();
-  private final Set<Claim> claims = ConcurrentHashMap.newKeySet();
+  private final AtomicLong openClaims = new AtomicLong();
   private final AtomicBoolean closed = new AtomicBoolean();
   private final CompletableFuture<Boolean> emptied = new CompletableFuture<>();
 
-  Engine(Backend backend) {
+  private volatile boolean hasBeenAnswered;
+  private volatile @Nullable Recovery recovery;
+
+  /** Touched only by the scheduler of deadlines. */
+  private long suspendedAtLastCheck;
+
+  Engine(Backend backend, EngineThreads threads) {
     this.backend = backend;
-    timing = backend.timing();
-    timeoutNanos = timing.timeout().toNanos();
-    timer = new Timer(threads);
-    drain = new Drain(claims, timer);
-    events = new Events(threads.factory("events"));
-    callbacks = new CallbackPool(threads.factory("callback"), timer);
-    alarms = new CallbackPool(threads.factory("alarm"), timer);
-    long period = timing.lease().toNanos() / 4;
-    horizonNanos = period + period / 2;
-    timer.every(period, this::sweep);
+    this.threads = threads;
+    timeoutNanos = backend.timing().timeout().toNanos();
+    timer = threads.timer();
+    deadlines = threads.deadlines();
+    drain = new Drain(table, timer);
+    events = new Events(threads);
+    long sweepPeriod = backend.timing().lease().toNanos() / 4;
+    horizonNanos = sweepPeriod + sweepPeriod / 2;
+    deadlines.every(sweepPeriod, this::sweep);
+    deadlines.every(WAKE_CHECK, this::sweepIfWoken);
+  }
+
+  /** Has the recovery stop when the client is closed. */
+  void own(Recovery owned) {
+    recovery = owned;
+  }
+
+  long now() {
+    return timer.now();
+  }
+
+  /** Returns the nanoseconds for which this machine has been suspended. */
+  long suspended() {
+    return threads.suspensions().totalNanos();
+  }
+
+  /**
+   * Returns the suspended time that lies before the request which gave this validity. No validity
+   * is longer than the lease, so the request was sent a lease before its end, or later.
+   */
+  long suspendedBeforeRequest(long validUntil) {
+    return threads.suspensions().totalNanosBefore(validUntil - backend.timing().lease().toNanos());
   }
 
   String newId() {
@@ -74,15 +99,43 @@ final class Engine {
     return label.isEmpty() ? unlabelled : Holder.thisProcess(label);
   }
 
-  /** Remembers a claim until it has ended. False if shutdown began and may have missed it. */
-  boolean register(Claim claim) {
-    claims.add(claim);
-    return !closed.get() && drain.admits(claim.acquisition());
+  /** Throws unless the client can take one more call. */
+  void requireRoomFor(LockSpec lock) {
+    requireOpen();
+    // A call counts until its callback has begun, which bounds the queue of those too.
+    admission.checkRoomFor(lock, openClaims.get() + threads.callbackBacklog());
   }
 
+  /** Remembers a claim until it has ended, and tells whether to send it now. */
+  boolean register(Claim claim) {
+    openClaims.incrementAndGet();
+    return table.addWaiter(claim, admission.maxSentPerName());
+  }
+
+  /** Tells whether a call may go on. Ask after registering, or shutdown could miss its claim. */
+  boolean mayGoOn(Acquisition acquisition) {
+    return !closed.get() && drain.admits(acquisition);
+  }
+
+  /** Call it once for each registered claim. */
   void forget(Claim claim) {
-    claims.remove(claim);
+    admission.remove(claim, claim.isSent());
+    if (table.remove(claim)) {
+      admission.sendWaiters(claim.name());
+    }
+    openClaims.decrementAndGet();
     noteIfEmptied();
+  }
+
+  void noteAnswer() {
+    if (!hasBeenAnswered) {
+      hasBeenAnswered = true;
+    }
+  }
+
+  /** Tells whether the backend has ever answered a request. */
+  boolean hasBeenAnswered() {
+    return hasBeenAnswered;
   }
 
   void requireOpen() {
@@ -102,8 +155,17 @@ final class Engine {
     if (!closed.compareAndSet(false, true)) {
       return;
     }
-    List<Claim> open = List.copyOf(claims);
-    // Waiters go first, or a lock released below would be handed to one of them.
+    Recovery owned = recovery;
+    if (owned != null) {
+      owned.stop();
+    }
+    List<Claim> waiters = table.waiters();
+    // Waiters go first, or a lock released below would be handed to one of them. The last goes
+    // first of all, so that none that is held back is sent in place of another.
+    for (int i = waiters.size() - 1; i >= 0; i--) {
+      waiters.get(i).acquisition().cancel();
+    }
+    List<Claim> open = table.claims();
     open.forEach(claim -> claim.acquisition().cancel());
     long keptFor = 0;
     for (Claim claim : open) {
@@ -112,29 +174,34 @@ final class Engine {
     noteIfEmptied();
     Waits.awaitUninterruptibly(emptied, keptFor + timeoutNanos);
     try {
-      backend.close();
+      if (owned != null && owned.distrustsBackend()) {
+        // A healthy member may wait that long for its guests.
+        owned.closeWithin(backend, 2 * backend.timing().lease().toNanos() + timeoutNanos);
+      } else {
+        backend.close();
+      }
     } finally {
-      claims.forEach(Claim::abandon);
-      stopThreads();
+      table.claims().forEach(Claim::abandon);
+      threads.stop(timeoutNanos);
     }
   }
 
   private void noteIfEmptied() {
-    if (closed.get() && claims.isEmpty()) {
+    if (closed.get() && openClaims.get() == 0) {
       emptied.complete(true);
     }
   }
 
   private void sweep() {
-    claims.forEach(claim -> claim.acquisition().watchHoldOf(claim));
+    table.grants().forEach(claim -> claim.acquisition().watchHoldOf(claim));
     owners.releaseForEndedThreads();
   }
 
-  private void stopThreads() {
-    alarms.stop(timeoutNanos);
-    callbacks.stop(timeoutNanos);
-    events.stop();
-    timer.stop();
-    threads.awaitEnd(Timing.DEFAULT.timeout());
+  private void sweepIfWoken() {
+    long suspended = suspended();
+    if (suspended != suspendedAtLastCheck) {
+      suspendedAtLastCheck = suspended;
+      sweep();
+    }
   }
 }

@@ -5,21 +5,44 @@ import io.dmutex.MutexAdmin;
 import io.dmutex.MutexClient;
 import io.dmutex.MutexListener;
 import io.dmutex.MutexOptions;
-import io.dmutex.internal.Names;
+import io.dmutex.internal.concurrent.Suspensions;
+import io.dmutex.internal.text.Names;
 import io.dmutex.spi.Backend;
 import io.dmutex.spi.Finding;
+import java.lang.ref.Reference;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /** The {@link MutexClient} of every backend. */
 public final class EngineClient implements MutexClient {
+  /** All that {@link #check} finds for a client that is not one of ours. */
+  public static final Finding NO_BACKEND = Finding.warning("client", "it has no backend to check");
+
   private final Engine engine;
 
   /** Takes ownership of the backend. */
   public EngineClient(Backend backend) {
-    engine = new Engine(backend);
+    this(backend, new SystemThreads(Suspensions.SYSTEM));
+  }
+
+  /** Opens a backend, and opens another if that one is left stuck by a lack of memory. */
+  public EngineClient(Supplier<Backend> opener) {
+    this(opener, Recovery::newCanary);
+  }
+
+  EngineClient(Supplier<Backend> opener, Supplier<Reference<?>> canaries) {
+    SystemThreads threads = new SystemThreads(Suspensions.SYSTEM);
+    engine = new Engine(opener.get(), threads);
+    engine.own(new Recovery(engine, opener, threads.factory("recovery"), canaries));
+  }
+
+  /** Takes ownership of the backend, on other threads than real ones. */
+  public EngineClient(Backend backend, EngineThreads threads) {
+    engine = new Engine(backend, threads);
   }
 
   @Override
@@ -59,14 +82,22 @@ public final class EngineClient implements MutexClient {
     engine.events.remove(listener);
   }
 
-  /** Asks the backend whether it is fit for locks. */
-  public List<Finding> check() {
-    return new EngineAdmin(engine).check();
+  /** Asks the backend behind a client whether it is fit for locks. */
+  public static List<Finding> check(MutexClient client) {
+    return adminOf(client).map(EngineAdmin::check).orElse(List.of(NO_BACKEND));
   }
 
-  /** Turns new work away, and returns a future for the end of the last open hold. */
-  public CompletableFuture<Void> drain() {
-    return engine.drain.begin();
+  /** Turns new work away, and returns a future for the end of the client's last open hold. */
+  public static CompletableFuture<Void> drain(MutexClient client) {
+    Optional<EngineAdmin> admin;
+    try {
+      admin = adminOf(client);
+    } catch (IllegalStateException closed) {
+      admin = Optional.empty();
+    }
+    return admin
+        .map(open -> open.engine().drain.begin())
+        .orElseGet(() -> CompletableFuture.completedFuture(null));
   }
 
   @Override
@@ -77,6 +108,11 @@ public final class EngineClient implements MutexClient {
   @Override
   public String toString() {
     return "MutexClient for " + engine.backend.describe();
+  }
+
+  /** A proxy or decorator hides the client's class, but hands out its admin. A mock has none. */
+  private static Optional<EngineAdmin> adminOf(MutexClient client) {
+    return client.admin() instanceof EngineAdmin admin ? Optional.of(admin) : Optional.empty();
   }
 
   private Mutex mutexFor(List<String> names, MutexOptions options) {

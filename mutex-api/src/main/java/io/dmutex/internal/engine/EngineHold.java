@@ -3,8 +3,7 @@ package io.dmutex.internal.engine;
 import io.dmutex.Hold;
 import io.dmutex.MutexEvent;
 import io.dmutex.MutexLostException;
-import io.dmutex.internal.Names;
-import io.dmutex.spi.Durations;
+import io.dmutex.internal.text.Durations;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -13,30 +12,61 @@ import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A grant of all of a lock's names: valid until it is released, or any one of them is lost. */
+/**
+ * A grant of all of a lock's names: valid until it is closed, or any one of them is lost.
+ *
+ * <pre>
+ * HELD ──lapse, loss, maximum hold, shutdown──▶ LOST ──close──▶ CLOSED
+ *   └───────────────────────close─────────────────────────────────▲
+ * </pre>
+ *
+ * <p>Invariant: it leaves HELD before its claims are ended, so it is never valid beside a
+ * successor.
+ */
 final class EngineHold implements Hold {
   /** The longest that loss listeners may keep a lost lock from its next holder. */
-  private static final long LONGEST_NOTICE = Duration.ofSeconds(1).toNanos();
+  private static final long MAX_NOTICE = Duration.ofSeconds(1).toNanos();
+
+  private enum State {
+    HELD,
+    LOST,
+    CLOSED
+  }
+
+  /** A release under way, and the nanoseconds that its caller should wait for it. */
+  private record Release(boolean first, long maxWait) {}
 
   private final Engine engine;
   private final LockSpec lock;
   private final List<Claim> claims;
+  private final Events.Publisher events;
   private final LossNotice notice;
-  private final long grantedAt = System.nanoTime();
+  private final long grantedAt;
+  private final CompletableFuture<Void> released = new CompletableFuture<>();
 
-  private volatile boolean held = true;
+  /** Changed under this monitor. */
+  private volatile State state = State.HELD;
 
-  /** Whether the claims outlive the hold until its minimum. Whatever ends the hold decides. */
-  private volatile boolean keepsMinimum;
+  /** Until when the claims outlive the hold, for its minimum. Set as it leaves HELD. */
+  private volatile long keepUntil;
 
-  private volatile @Nullable Future<?> deadline;
-  private @Nullable CompletableFuture<Void> release;
+  private volatile @Nullable Future<?> lapseTimer;
 
-  EngineHold(Engine engine, LockSpec lock, List<Claim> claims, @Nullable Thread toInterrupt) {
+  /** Whether memory ran out while its loss was being announced. */
+  private volatile boolean owesNotice;
+
+  EngineHold(
+      Engine engine,
+      LockSpec lock,
+      List<Claim> claims,
+      Events.Publisher events,
+      @Nullable Thread toInterrupt) {
     this.engine = engine;
     this.lock = lock;
     this.claims = claims;
-    this.notice = new LossNotice(engine.alarms, lock, toInterrupt);
+    this.events = events;
+    this.notice = new LossNotice(engine.threads, lock, toInterrupt);
+    this.grantedAt = engine.now();
   }
 
   /** Returns the nanoseconds until the first of the claims lapses. */
@@ -55,21 +85,12 @@ final class EngineHold implements Hold {
 
   @Override
   public long fencingToken() {
-    if (claims.size() > 1) {
-      throw new IllegalStateException(
-          "The hold on " + lock + " has a token for each name: call fencingToken(name)");
-    }
-    return claims.get(0).token();
+    return fencingToken(lock.onlyName());
   }
 
   @Override
   public long fencingToken(String name) {
-    int index = lock.names().indexOf(Names.checkName(name));
-    if (index < 0) {
-      throw new IllegalArgumentException(
-          "The hold on " + lock + " does not cover " + Names.quote(name));
-    }
-    return claims.get(index).token();
+    return claims.get(lock.indexOf(name)).token();
   }
 
   @Override
@@ -80,14 +101,14 @@ final class EngineHold implements Hold {
   @Override
   public Duration remainingValidity() {
     // A backend that cannot lose locks has no deadline to show.
-    return Duration.ofNanos(Math.min(remaining(), engine.timing.lease().toNanos()));
+    return Duration.ofNanos(Math.min(remaining(), engine.backend.timing().lease().toNanos()));
   }
 
   @Override
   public void ensureValid() {
     if (!isValid()) {
       throwIfLost();
-      throw new MutexLostException("The hold on " + lock + " has been released");
+      throw lock.released();
     }
   }
 
@@ -100,36 +121,50 @@ final class EngineHold implements Hold {
 
   @Override
   public void close() {
-    Release started = release(/* honourMinHold= */ true);
-    Waits.awaitUninterruptibly(started.done(), started.patience());
-    if (started.first()) {
+    if (closeQuietly()) {
       throwIfLost();
     }
   }
 
   @Override
   public CompletableFuture<Void> releaseAsync() {
-    Release started = release(/* honourMinHold= */ true);
-    CompletableFuture<Void> result = new CompletableFuture<>();
+    return releaseAsync(new CallSteps(engine.threads.callbacks()));
+  }
+
+  /** Releases as a step of a call that is under way. */
+  CompletableFuture<Void> releaseAsync(CallSteps steps) {
+    Release release = release(/* honourMinHold= */ true);
+    CompletableFuture<Void> result = steps.newFuture();
     engine
         .timer
-        .atMost(started.patience(), started.done())
+        .atMost(release.maxWait(), released)
         .thenRunAsync(
             () -> {
-              MutexLostException loss = started.first() ? notice.exception() : null;
+              MutexLostException loss = release.first() ? notice.exception() : null;
               if (loss == null) {
                 result.complete(null);
               } else {
                 result.completeExceptionally(loss);
               }
             },
-            engine.callbacks);
+            steps);
     return result;
   }
 
   @Override
   public String toString() {
     return "Hold " + id() + " on " + lock;
+  }
+
+  /** Closes without reporting a loss, and tells whether this was the first call to close it. */
+  boolean closeQuietly() {
+    Release release = release(/* honourMinHold= */ true);
+    Waits.awaitUninterruptibly(released, release.maxWait());
+    return release.first();
+  }
+
+  List<String> names() {
+    return lock.names();
   }
 
   boolean restsOn(Claim claim) {
@@ -140,54 +175,62 @@ final class EngineHold implements Hold {
     return claims.get(0).equals(claim);
   }
 
-  /** Arms the timer if the hold would lapse soon. A hold that is renewed in time never needs it. */
+  void removeLossListener(Consumer<? super MutexLostException> listener) {
+    notice.removeListener(listener);
+  }
+
+  /** Sets a timer if the hold would lapse soon. A hold that is renewed in time never needs one. */
   void watchDeadline() {
-    Future<?> armed = deadline;
-    if (armed == null || armed.isDone()) {
-      arm();
+    cancelLapseTimer(); // A suspension may have brought the deadline forward.
+    long remaining = remaining();
+    if (remaining > 0 && remaining <= engine.horizonNanos) {
+      notice.prepare();
+      lapseTimer = engine.deadlines.after(remaining, this::watchDeadline);
+      if (state != State.HELD) {
+        cancelLapseTimer();
+      }
+    }
+  }
+
+  /** Finishes a loss or a release that ran out of memory. Only the engine's timer calls it. */
+  void resume() {
+    if (owesNotice) {
+      owesNotice = false;
+      announceLoss();
+    } else if (state == State.CLOSED) {
+      endClaims();
     }
   }
 
   /** Releases a grant that no caller ever saw. */
   CompletableFuture<Void> discard() {
-    return release(/* honourMinHold= */ false).done();
+    release(/* honourMinHold= */ false);
+    return released;
   }
 
+  /** Takes the backend's word that the lock is gone. */
   void lose(String reason) {
     lose(reason, /* honourMinHold= */ false);
-    if (keepsMinimum && isReleased()) {
-      keepsMinimum = false;
-      Claim.endAll(claims);
+    if (state == State.CLOSED) {
+      keepUntil = grantedAt; // A break ends a minimum hold.
+      endClaims();
     }
   }
 
   /** Loses the hold, if it is open, and returns the nanoseconds until its release is sent. */
   long endForShutdown() {
     lose("its client was closed", /* honourMinHold= */ true);
-    return Math.max(minHoldLeft(), notice.hasListeners() ? noticePeriod() : 0);
-  }
-
-  private void arm() {
-    long remaining = remaining();
-    if (remaining > 0 && remaining <= engine.horizonNanos) {
-      deadline = engine.timer.after(remaining, this::arm);
-      if (!held) {
-        disarm();
-      }
-    }
-  }
-
-  private synchronized boolean isReleased() {
-    return release != null;
+    return Math.max(keepUntil - engine.now(), notice.hasListeners() ? noticePeriod() : 0);
   }
 
   /** Returns the nanoseconds of validity left, and loses the hold on finding none. */
   private long remaining() {
-    if (!held) {
+    if (state != State.HELD) {
       return 0;
     }
     Duration maxHold = lock.options().maxHold().orElse(null);
-    long allowed = maxHold == null ? Waits.FOR_EVER : Waits.nanos(maxHold) - age();
+    long allowed =
+        maxHold == null ? Waits.FOR_EVER : grantedAt + Waits.nanos(maxHold) - engine.now();
     long remaining = Math.min(allowed, validityOf(claims));
     if (remaining > 0) {
       return remaining;
@@ -207,54 +250,70 @@ final class EngineHold implements Hold {
 
   private void lose(String reason, boolean honourMinHold) {
     synchronized (this) {
-      if (!held) {
+      if (state != State.HELD) {
         return;
       }
       notice.record(reason);
-      invalidate(honourMinHold);
-      engine.events.publish(MutexEvent.Type.LOST, lock, grantedAt);
+      leaveHeld(State.LOST, honourMinHold);
+      try {
+        events.publish(MutexEvent.Type.LOST, grantedAt);
+      } catch (OutOfMemoryError e) {
+        owesNotice = true;
+        throw e;
+      }
     }
-    disarm();
-    // The lock may still be ours at the backend, and its holder must hear before any successor.
-    engine.timer.atMost(noticePeriod(), notice.deliver()).thenRun(() -> endClaims(minHoldLeft()));
+    announceLoss();
+  }
+
+  private void announceLoss() {
+    try {
+      cancelLapseTimer();
+      // The lock may still be ours at the backend, and its holder must hear before any successor.
+      engine.deadlines.atMost(noticePeriod(), notice.deliver()).thenRun(this::endClaims);
+    } catch (OutOfMemoryError e) {
+      owesNotice = true;
+      throw e;
+    }
   }
 
   private Release release(boolean honourMinHold) {
     remaining();
     notice.stopInterrupting();
     boolean wasHeld;
-    CompletableFuture<Void> done = new CompletableFuture<>();
     synchronized (this) {
-      if (release != null) {
-        return new Release(false, release, notice.isLost() ? 0 : engine.timeoutNanos);
+      if (state == State.CLOSED) {
+        return new Release(false, notice.isLost() ? 0 : engine.timeoutNanos);
       }
-      release = done;
-      wasHeld = held;
-      if (wasHeld) {
-        invalidate(honourMinHold);
-      }
+      wasHeld = state == State.HELD;
+      leaveHeld(State.CLOSED, honourMinHold);
     }
-    disarm();
-    long keep = minHoldLeft();
-    (keep > 0 ? Outcome.NOTHING_TO_WAIT_FOR : Claim.whenEnded(claims))
+    cancelLapseTimer();
+    (keepUntil - engine.now() > 0 ? Outcome.NOTHING_TO_WAIT_FOR : Claim.whenEnded(claims))
         .thenRun(
             () -> {
               if (wasHeld) {
                 reportRelease();
               }
-              done.complete(null);
+              released.complete(null);
             });
-    endClaims(keep);
-    return new Release(true, done, wasHeld ? engine.timeoutNanos : Waits.CLEAN_UP_GRACE);
+    endClaims();
+    return new Release(true, wasHeld ? engine.timeoutNanos : Waits.CLEAN_UP_GRACE);
+  }
+
+  private void leaveHeld(State next, boolean honourMinHold) {
+    if (state == State.HELD) {
+      keepUntil = grantedAt + (honourMinHold ? Waits.nanos(lock.options().minHold()) : 0);
+    }
+    state = next;
   }
 
   private void reportRelease() {
     if (wasFoundLost()) {
       notice.record("it was already gone from " + engine.backend.describe() + " when released");
       notice.deliver();
-      engine.events.publish(MutexEvent.Type.LOST, lock, grantedAt);
+      events.publish(MutexEvent.Type.LOST, grantedAt);
     } else {
-      engine.events.publish(MutexEvent.Type.RELEASED, lock, grantedAt);
+      events.publish(MutexEvent.Type.RELEASED, grantedAt);
     }
   }
 
@@ -267,27 +326,25 @@ final class EngineHold implements Hold {
     return false;
   }
 
-  private void endClaims(long afterNanos) {
-    if (afterNanos > 0) {
-      engine.timer.after(afterNanos, () -> Claim.endAll(claims));
+  private void endClaims() {
+    long minHoldLeft = keepUntil - engine.now();
+    if (minHoldLeft > 0) {
+      engine.timer.after(minHoldLeft, () -> Claim.endAll(claims));
     } else {
       Claim.endAll(claims);
     }
   }
 
-  private void invalidate(boolean honourMinHold) {
-    keepsMinimum = honourMinHold && !lock.options().minHold().isZero();
-    held = false;
-  }
-
-  private void disarm() {
-    Future<?> armed = deadline;
-    if (armed != null) {
-      armed.cancel(false);
+  private void cancelLapseTimer() {
+    Future<?> timer = lapseTimer;
+    if (timer != null) {
+      timer.cancel(false);
     }
   }
 
-  private void throwIfLost() {
+  /** Throws if the hold was lost, whether or not it has been closed since. */
+  void throwIfLost() {
+    remaining();
     MutexLostException loss = notice.exception();
     if (loss != null) {
       throw loss;
@@ -295,17 +352,6 @@ final class EngineHold implements Hold {
   }
 
   private long noticePeriod() {
-    return Math.min(engine.timing.margin().toNanos(), LONGEST_NOTICE);
+    return Math.min(engine.backend.timing().margin().toNanos(), MAX_NOTICE);
   }
-
-  private long minHoldLeft() {
-    return keepsMinimum ? Waits.nanos(lock.options().minHold()) - age() : 0;
-  }
-
-  private long age() {
-    return System.nanoTime() - grantedAt;
-  }
-
-  /** A release under way, and the nanoseconds that its caller should wait for it. */
-  private record Release(boolean first, CompletableFuture<Void> done, long patience) {}
 }

@@ -2,21 +2,20 @@ package io.dmutex.internal.engine;
 
 import io.dmutex.HeldFunction;
 import io.dmutex.Hold;
-import io.dmutex.Mutex;
 import io.dmutex.MutexTimeoutException;
-import io.dmutex.spi.Durations;
+import io.dmutex.MutexUnavailableException;
+import io.dmutex.internal.text.Durations;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Future;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The ways to wait for an {@link Acquisition}. */
-record EngineMutex(Engine engine, LockSpec lock) implements Mutex {
+record EngineMutex(Engine engine, LockSpec lock) implements ReentrantMutex {
   static final Duration FOR_EVER = Duration.ofNanos(Waits.FOR_EVER);
 
   @Override
@@ -26,36 +25,63 @@ record EngineMutex(Engine engine, LockSpec lock) implements Mutex {
 
   @Override
   public Hold acquire(Duration maxWait) throws InterruptedException {
-    return holdOrThrow(await(maxWait), maxWait);
+    engine.owners.refuseWaitForItself(lock);
+    return waitFor(maxWait);
   }
 
   @Override
   public Optional<Hold> tryAcquire() {
-    return holdUnlessBusy(awaitUninterruptibly(Duration.ZERO), Duration.ZERO);
+    engine.owners.refuseWaitForItself(lock);
+    return Optional.ofNullable(tryOnce());
   }
 
   @Override
   public Optional<Hold> tryAcquire(Duration maxWait) throws InterruptedException {
-    return holdUnlessBusy(await(maxWait), maxWait);
+    engine.owners.refuseWaitForItself(lock);
+    return Optional.ofNullable(tryFor(maxWait));
+  }
+
+  @Override
+  public ThreadHold enter(Duration maxWait) throws InterruptedException {
+    checkBeforeWaiting(maxWait);
+    return Objects.requireNonNull(engine.owners.enter(lock, mutex -> mutex.waitFor(maxWait)));
+  }
+
+  @Override
+  public Optional<ThreadHold> tryEnter(Duration maxWait) throws InterruptedException {
+    checkBeforeWaiting(maxWait);
+    return Optional.ofNullable(engine.owners.enter(lock, mutex -> mutex.tryFor(maxWait)));
   }
 
   @Override
   public CompletableFuture<Hold> acquireAsync(Duration maxWait) {
-    Acquisition acquisition =
-        Acquisition.start(engine, lock, !maxWait.isZero(), limit(maxWait), null);
-    Future<?> expiry = engine.timer.after(acquisition.nanosLeft(), acquisition::expire);
-    CompletableFuture<Hold> result = new CompletableFuture<>();
+    engine.owners.refuseWaitForItself(lock);
+    return queueAsync(maxWait);
+  }
+
+  @Override
+  public CompletableFuture<Hold> queueAsync(Duration maxWait) {
+    return queueAsync(maxWait, new CallSteps(engine.threads.callbacks()));
+  }
+
+  private CompletableFuture<Hold> queueAsync(Duration maxWait, CallSteps steps) {
+    Acquisition acquisition;
+    try {
+      acquisition = Acquisition.start(engine, lock, !maxWait.isZero(), limit(maxWait), null);
+    } catch (MutexUnavailableException noRoom) {
+      return CompletableFuture.failedFuture(noRoom);
+    }
+    acquisition.expireAfter(acquisition.nanosLeft());
+    CompletableFuture<Hold> result = steps.newFuture();
     result.whenComplete((hold, failure) -> acquisition.cancel());
     acquisition
         .outcome()
         .thenAccept(
-            outcome -> {
-              expiry.cancel(false);
-              engine
-                  .timer
-                  .atMost(Waits.CLEAN_UP_GRACE, outcome.cleanedUp())
-                  .thenRunAsync(() -> deliver(outcome, maxWait, result), engine.callbacks);
-            });
+            outcome ->
+                engine
+                    .timer
+                    .atMost(Waits.CLEAN_UP_GRACE, outcome.cleanedUp())
+                    .thenRunAsync(() -> deliver(outcome, maxWait, result), steps));
     return result;
   }
 
@@ -63,11 +89,8 @@ record EngineMutex(Engine engine, LockSpec lock) implements Mutex {
   public <T extends @Nullable Object, X extends Exception> T call(
       Duration maxWait, HeldFunction<T, X> body) throws X, InterruptedException {
     Objects.requireNonNull(body, "body");
-    engine.owners.enterCall(lock);
-    try (Hold hold = acquire(maxWait)) {
+    try (Hold hold = enter(maxWait)) {
       return body.apply(hold);
-    } finally {
-      engine.owners.leaveCall(lock);
     }
   }
 
@@ -75,7 +98,8 @@ record EngineMutex(Engine engine, LockSpec lock) implements Mutex {
   public <T extends @Nullable Object> CompletableFuture<T> callAsync(
       Duration maxWait, Function<? super Hold, ? extends CompletionStage<T>> body) {
     Objects.requireNonNull(body, "body");
-    return AsyncCall.run(acquireAsync(maxWait), engine.callbacks, body);
+    CallSteps steps = new CallSteps(engine.threads.callbacks());
+    return AsyncCall.run(queueAsync(maxWait, steps), steps, body);
   }
 
   @Override
@@ -84,22 +108,58 @@ record EngineMutex(Engine engine, LockSpec lock) implements Mutex {
   }
 
   @Override
+  public boolean isHeldByCurrentThread() {
+    return currentHold().filter(Hold::isValid).isPresent();
+  }
+
+  @Override
+  public Optional<Hold> currentHold() {
+    return engine.owners.current(lock);
+  }
+
+  @Override
   public String toString() {
     return lock + " on " + engine.backend.describe();
   }
 
-  /** Waits as long as it takes, keeping its place in the queue through interrupts. */
-  Hold acquireUninterruptibly() {
-    return holdOrThrow(awaitUninterruptibly(FOR_EVER), FOR_EVER);
-  }
-
-  private Outcome await(Duration maxWait) throws InterruptedException {
+  static void throwIfInterrupted(LockSpec lock) throws InterruptedException {
     if (Thread.interrupted()) {
       throw new InterruptedException("Interrupted before waiting for " + lock);
     }
+  }
+
+  EngineHold waitFor(Duration maxWait) throws InterruptedException {
+    return holdOrThrow(await(maxWait), maxWait);
+  }
+
+  @Nullable EngineHold tryFor(Duration maxWait) throws InterruptedException {
+    return holdUnlessBusy(await(maxWait), maxWait);
+  }
+
+  @Nullable EngineHold tryOnce() {
+    return holdUnlessBusy(awaitUninterruptibly(Duration.ZERO), Duration.ZERO);
+  }
+
+  /** Waits as long as it takes, keeping its place in the queue through interrupts. */
+  EngineHold waitUninterruptibly() {
+    return holdOrThrow(awaitUninterruptibly(FOR_EVER), FOR_EVER);
+  }
+
+  /** A re-entry waits for nothing, but must refuse the same calls as a first entry. */
+  private void checkBeforeWaiting(Duration maxWait) throws InterruptedException {
+    limit(maxWait);
+    throwIfInterrupted(lock);
+  }
+
+  private Outcome await(Duration maxWait) throws InterruptedException {
+    throwIfInterrupted(lock);
     Acquisition acquisition = start(maxWait);
     try {
-      Waits.await(acquisition.outcome(), acquisition.nanosLeft());
+      boolean decided = Waits.await(acquisition.outcome(), acquisition.nanosLeft());
+      while (!decided) {
+        long more = acquisition.expire();
+        decided = more == 0 || Waits.await(acquisition.outcome(), more);
+      }
     } catch (InterruptedException e) {
       acquisition.cancel();
       EngineHold raced = conclude(acquisition).hold();
@@ -107,13 +167,21 @@ record EngineMutex(Engine engine, LockSpec lock) implements Mutex {
         Waits.awaitUninterruptibly(raced.discard(), Waits.CLEAN_UP_GRACE);
       }
       throw e;
+    } catch (VirtualMachineError e) {
+      throw acquisition.orphan(e);
     }
     return conclude(acquisition);
   }
 
   private Outcome awaitUninterruptibly(Duration maxWait) {
     Acquisition acquisition = start(maxWait);
-    Waits.awaitUninterruptibly(acquisition.outcome(), acquisition.nanosLeft());
+    try {
+      if (!Waits.awaitUninterruptibly(acquisition.outcome(), acquisition.nanosLeft())) {
+        acquisition.expire(); // It had the whole time-out, or no limit, and so does not run on.
+      }
+    } catch (VirtualMachineError e) {
+      throw acquisition.orphan(e);
+    }
     return conclude(acquisition);
   }
 
@@ -123,11 +191,8 @@ record EngineMutex(Engine engine, LockSpec lock) implements Mutex {
   }
 
   private static Outcome conclude(Acquisition acquisition) {
-    if (!acquisition.outcome().isDone()) {
-      acquisition.expire();
-      // Another thread may have decided first, and is about to say how.
-      Waits.awaitUninterruptibly(acquisition.outcome(), Waits.FOR_EVER);
-    }
+    // Another thread may have decided first, and is about to say how.
+    Waits.awaitUninterruptibly(acquisition.outcome(), Waits.FOR_EVER);
     Outcome outcome = acquisition.outcome().join();
     Waits.awaitUninterruptibly(outcome.cleanedUp(), Waits.CLEAN_UP_GRACE);
     return outcome;
@@ -142,12 +207,12 @@ record EngineMutex(Engine engine, LockSpec lock) implements Mutex {
     }
   }
 
-  private Optional<Hold> holdUnlessBusy(Outcome outcome, Duration maxWait) {
-    return outcome.isBusy() ? Optional.empty() : Optional.of(holdOrThrow(outcome, maxWait));
+  private @Nullable EngineHold holdUnlessBusy(Outcome outcome, Duration maxWait) {
+    return outcome.isBusy() ? null : holdOrThrow(outcome, maxWait);
   }
 
-  private Hold holdOrThrow(Outcome outcome, Duration maxWait) {
-    Hold hold = outcome.hold();
+  private EngineHold holdOrThrow(Outcome outcome, Duration maxWait) {
+    EngineHold hold = outcome.hold();
     if (hold == null) {
       throw failure(outcome, maxWait);
     }
@@ -156,12 +221,17 @@ record EngineMutex(Engine engine, LockSpec lock) implements Mutex {
 
   private RuntimeException failure(Outcome outcome, Duration maxWait) {
     String waited = Durations.format(Duration.ofNanos(limit(maxWait)));
+    // A call may have run on for its answer.
+    long tenths = Duration.ofNanos(outcome.waited()).toMillis() / 100;
+    Duration ranOn = Duration.ofMillis(tenths * 100);
+    String unanswered =
+        maxWait.isZero() || ranOn.compareTo(maxWait) <= 0 ? waited : Durations.format(ranOn);
     return switch (outcome.type()) {
       case BUSY -> new MutexTimeoutException("Someone else has " + lock);
       case TIMED_OUT ->
           new MutexTimeoutException("Someone else still had " + lock + " after " + waited);
       case UNAVAILABLE ->
-          engine.unavailable("acquire " + lock, "no answer within " + waited, outcome.cause());
+          engine.unavailable("acquire " + lock, "no answer within " + unanswered, outcome.cause());
       default -> new IllegalStateException("The lock client was closed while waiting for " + lock);
     };
   }

@@ -1,10 +1,10 @@
 package io.dmutex.internal.engine;
 
 import io.dmutex.MutexLostException;
+import io.dmutex.internal.concurrent.Failures;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
@@ -16,14 +16,17 @@ import org.slf4j.LoggerFactory;
 final class LossNotice {
   private static final Logger LOG = LoggerFactory.getLogger(LossNotice.class);
 
-  private final Executor alarms;
+  private final EngineThreads threads;
   private final LockSpec lock;
   private final List<Consumer<? super MutexLostException>> listeners = new ArrayList<>(0);
   private final @Nullable Interrupter interrupter;
   private @Nullable String reason;
 
-  LossNotice(Executor alarms, LockSpec lock, @Nullable Thread toInterrupt) {
-    this.alarms = alarms;
+  /** The interrupt, and each listener, that has been queued. Deliveries never overlap. */
+  private final List<CompletableFuture<Void>> told = new ArrayList<>(0);
+
+  LossNotice(EngineThreads threads, LockSpec lock, @Nullable Thread toInterrupt) {
+    this.threads = threads;
     this.lock = lock;
     this.interrupter = toInterrupt == null ? null : new Interrupter(toInterrupt);
   }
@@ -36,6 +39,13 @@ final class LossNotice {
       }
     }
     tell(listener);
+  }
+
+  /** Does nothing once the hold is lost, since the listeners are then being told. */
+  synchronized void removeListener(Consumer<? super MutexLostException> listener) {
+    if (reason == null) {
+      listeners.remove(listener);
+    }
   }
 
   synchronized boolean hasListeners() {
@@ -55,17 +65,31 @@ final class LossNotice {
     return reason == null ? null : new MutexLostException(message());
   }
 
-  /** Tells everyone of the recorded loss, side by side; completes when all have been told. */
+  /** Starts the threads that a loss will need. On a busy machine that can outlast the margin. */
+  void prepare() {
+    if (interrupter != null) {
+      threads.interrupts().execute(() -> {});
+    }
+    if (hasListeners()) {
+      threads.lossNotices().execute(() -> {});
+    }
+  }
+
+  /**
+   * Tells everyone of the recorded loss, side by side; completes when all have been told. If this
+   * throws, another call goes on where it stopped.
+   */
   CompletableFuture<Void> deliver() {
     // With a reason recorded, the list no longer changes.
-    List<CompletableFuture<Void>> told = new ArrayList<>();
-    if (interrupter != null) {
-      told.add(CompletableFuture.runAsync(interrupter::interrupt, alarms));
+    if (interrupter != null && told.isEmpty()) {
+      told.add(CompletableFuture.runAsync(interrupter::interrupt, threads.interrupts()));
     }
-    for (Consumer<? super MutexLostException> listener : listeners) {
-      told.add(CompletableFuture.runAsync(() -> tell(listener), alarms));
+    int queued = told.size() - (interrupter == null ? 0 : 1);
+    for (Consumer<? super MutexLostException> next : listeners.subList(queued, listeners.size())) {
+      told.add(CompletableFuture.runAsync(() -> tell(next), threads.lossNotices()));
     }
-    alarms.execute(() -> LOG.warn("{}", message()));
+    // Elsewhere, since many lines for a slow log must not hold up the next listener.
+    threads.callbacks().execute(() -> LOG.warn("{}", message()));
     return CompletableFuture.allOf(told.toArray(CompletableFuture<?>[]::new));
   }
 
@@ -83,8 +107,8 @@ final class LossNotice {
   private void tell(Consumer<? super MutexLostException> listener) {
     try {
       listener.accept(new MutexLostException(message()));
-    } catch (RuntimeException | Error e) {
-      LOG.warn("A loss listener of {} failed", lock, e);
+    } catch (Throwable e) {
+      Failures.warn(LOG, "A loss listener of {} failed", lock, e);
     }
   }
 

@@ -10,12 +10,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param hold present only if granted
  * @param cause the backend's failure, if it named one
+ * @param waited the nanoseconds for which a call that failed has waited
  * @param cleanedUp completes when there is no more reason to keep the caller waiting
  */
 record Outcome(
     MutexEvent.Type type,
     @Nullable EngineHold hold,
     @Nullable Throwable cause,
+    long waited,
     CompletableFuture<?> cleanedUp) {
   static final CompletableFuture<Void> NOTHING_TO_WAIT_FOR =
       CompletableFuture.completedFuture(null);

@@ -1,169 +1,152 @@
 package io.dmutex.internal.engine;
 
 import io.dmutex.Hold;
-import io.dmutex.internal.Names;
+import io.dmutex.internal.text.Names;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Which names each thread has through {@code call} or {@code asLock()}, and how many times. */
+/**
+ * Re-entry. Every form of a lock that belongs to a thread comes through here, so each finds what
+ * the others have: it acquires only the names that its thread lacks, and the last to leave
+ * releases.
+ */
 final class ThreadOwners {
   private static final Logger LOG = LoggerFactory.getLogger(ThreadOwners.class);
 
-  /** Each value is touched only by its thread, or after that thread has ended. */
-  private final Map<Thread, Owned> byThread = new ConcurrentHashMap<>();
+  /** One way of waiting for a lock. It returns null if the lock is busy, or throws. */
+  interface Acquirer<X extends Exception> {
+    @Nullable EngineHold acquire(EngineMutex mutex) throws X;
+  }
 
-  void enterCall(LockSpec lock) {
-    Owned owned = byThread.computeIfAbsent(Thread.currentThread(), thread -> new Owned());
+  private final Engine engine;
+
+  ThreadOwners(Engine engine) {
+    this.engine = engine;
+  }
+
+  /**
+   * Enters a lock on this thread.
+   *
+   * @return null if a name that the thread lacks is busy
+   * @throws MutexLostException if the thread has one of the names, and has lost it
+   * @throws IllegalStateException if it has lent one of them to asynchronous work
+   */
+  <X extends Exception> @Nullable ThreadHold enter(LockSpec lock, Acquirer<X> acquirer) throws X {
+    engine.requireOpen();
+    List<Ownership> entered = new ArrayList<>(1);
+    List<String> missing = new ArrayList<>(1);
     for (String name : lock.names()) {
-      if (owned.inCall.contains(name) || owned.locked.containsKey(name)) {
-        throw wouldWaitForItself(name);
+      Ownership owner = ownerOf(name);
+      if (owner != null && entered.contains(owner)) {
+        continue;
       }
-    }
-    owned.inCall.addAll(lock.names());
-  }
-
-  void leaveCall(LockSpec lock) {
-    Owned owned = current();
-    lock.names().forEach(owned.inCall::remove);
-    forgetIfEmpty(owned);
-  }
-
-  /** Returns the names that this thread has yet to acquire; throws if it lost one that it has. */
-  List<String> missing(LockSpec lock) {
-    Owned owned = current();
-    List<String> missing = new ArrayList<>();
-    for (String name : lock.names()) {
-      Entry entry = owned.locked.get(name);
-      if (owned.inCall.contains(name)) {
-        throw wouldWaitForItself(name);
-      } else if (entry == null) {
-        missing.add(name);
+      if (owner != null && owner.enter()) {
+        entered.add(owner);
       } else {
-        entry.grant.hold.ensureValid();
+        missing.add(name);
       }
     }
-    return missing;
-  }
-
-  /** Makes this thread the owner of a new hold, which {@link #enter} must then count. */
-  void adopt(Hold hold, List<String> names) {
-    Owned owned = byThread.computeIfAbsent(Thread.currentThread(), thread -> new Owned());
-    Grant grant = new Grant(hold, names);
-    names.forEach(name -> owned.locked.put(name, new Entry(grant)));
-  }
-
-  void enter(LockSpec lock) {
-    for (Entry entry : current().entries(lock)) {
-      entry.count++;
-      entry.grant.count++;
-    }
-  }
-
-  /** Counts one unlock, and returns the last step for each hold under it. */
-  List<Runnable> leave(LockSpec lock) {
-    Owned owned = current();
-    List<Entry> entries = owned.entries(lock);
-    if (entries.stream().anyMatch(entry -> entry.count == 0)) {
-      throw notOwned(lock);
-    }
-    Set<Grant> grants = new HashSet<>();
-    for (Entry entry : entries) {
-      entry.count--;
-      entry.grant.count--;
-      grants.add(entry.grant);
-    }
-    List<Runnable> steps = new ArrayList<>();
-    for (Grant grant : grants) {
-      if (grant.count == 0) {
-        grant.names.forEach(owned.locked::remove);
+    boolean complete = false;
+    try {
+      entered.forEach(Ownership::checkReentry);
+      if (!missing.isEmpty()) {
+        EngineHold hold =
+            acquirer.acquire(new EngineMutex(engine, new LockSpec(missing, lock.options())));
+        if (hold == null) {
+          return null;
+        }
+        List<Ownership> earlier = List.copyOf(entered);
+        entered.add(Ownership.of(engine.table, hold));
+        earlier.forEach(owner -> owner.hold().ensureValid()); // They may be lost by now.
       }
-      steps.add(grant.count == 0 ? grant.hold::close : grant.hold::ensureValid);
+      complete = true;
+      return new ThreadHold(lock, entered);
+    } finally {
+      if (!complete) {
+        entered.stream().filter(Ownership::exit).forEach(owner -> owner.hold().releaseAsync());
+      }
     }
-    forgetIfEmpty(owned);
-    return steps;
+  }
+
+  /** Enters for {@code Lock.lock()}, which is undone by name. False if a name is busy. */
+  <X extends Exception> boolean lock(LockSpec lock, Acquirer<X> acquirer) throws X {
+    ThreadHold entry = enter(lock, acquirer);
+    if (entry != null) {
+      lock.names().forEach(name -> entry.ownerOf(name).lock(name));
+      entry.exit();
+    }
+    return entry != null;
+  }
+
+  /** Undoes one {@link #lock} of each name. */
+  void unlock(LockSpec lock) {
+    List<Ownership> owners = new ArrayList<>(1);
+    for (String name : lock.names()) {
+      Ownership owner = ownerOf(name);
+      if (owner == null || !owner.isLocked(name)) {
+        throw new IllegalMonitorStateException("This thread has not locked " + lock);
+      }
+      owners.add(owner);
+    }
+    List<EngineHold> due = new ArrayList<>(1);
+    for (int i = 0; i < owners.size(); i++) {
+      if (owners.get(i).unlock(lock.names().get(i))) {
+        due.add(owners.get(i).hold());
+      }
+    }
+    finish(owners, due);
+  }
+
+  /** Returns a view of the names, if this thread has all of them. */
+  Optional<Hold> current(LockSpec lock) {
+    Set<Ownership> owners = new LinkedHashSet<>();
+    for (String name : lock.names()) {
+      Ownership owner = ownerOf(name);
+      if (owner == null) {
+        return Optional.empty();
+      }
+      owners.add(owner);
+    }
+    return Optional.of(new HoldView(lock, List.copyOf(owners)));
+  }
+
+  /** Refuses a hold that could be granted only after this thread has left one of its names. */
+  void refuseWaitForItself(LockSpec lock) {
+    for (String name : lock.names()) {
+      Ownership owner = ownerOf(name);
+      if (owner != null && owner.hold().isValid()) {
+        throw new IllegalStateException(
+            ("This thread already has lock %s, so it would wait for itself. A Hold belongs to no"
+                    + " thread; to re-enter, use call or asLock()")
+                .formatted(Names.quote(name)));
+      }
+    }
   }
 
   void releaseForEndedThreads() {
-    byThread.forEach(
-        (thread, owned) -> {
-          if (!thread.isAlive()) {
-            byThread.remove(thread);
-            owned.locked.values().stream()
-                .map(entry -> entry.grant.hold)
-                .distinct()
-                .forEach(
-                    hold ->
-                        hold.releaseAsync()
-                            .thenRun(
-                                () -> LOG.warn("{} ended without unlocking {}", thread, hold)));
-          }
-        });
-  }
-
-  private Owned current() {
-    Owned owned = byThread.get(Thread.currentThread());
-    return owned == null ? new Owned() : owned;
-  }
-
-  private void forgetIfEmpty(Owned owned) {
-    if (owned.inCall.isEmpty() && owned.locked.isEmpty()) {
-      byThread.remove(Thread.currentThread());
-    }
-  }
-
-  private static IllegalMonitorStateException notOwned(LockSpec lock) {
-    return new IllegalMonitorStateException("This thread has not locked " + lock);
-  }
-
-  private static IllegalStateException wouldWaitForItself(String name) {
-    return new IllegalStateException(
-        "This thread already has lock %s and would wait for itself; only asLock() is reentrant"
-            .formatted(Names.quote(name)));
-  }
-
-  private static final class Owned {
-    final Set<String> inCall = new HashSet<>();
-    final Map<String, Entry> locked = new HashMap<>();
-
-    List<Entry> entries(LockSpec lock) {
-      List<Entry> entries = new ArrayList<>();
-      for (String name : lock.names()) {
-        Entry entry = locked.get(name);
-        if (entry == null) {
-          throw notOwned(lock);
-        }
-        entries.add(entry);
+    for (Ownership owner : engine.table.owners()) {
+      if (!owner.thread().isAlive() && owner.abandon()) {
+        owner
+            .hold()
+            .releaseAsync()
+            .thenRun(() -> LOG.warn("{} ended without unlocking {}", owner.thread(), owner.hold()));
       }
-      return entries;
     }
   }
 
-  /** One name's entries. */
-  private static final class Entry {
-    final Grant grant;
-    long count;
-
-    Entry(Grant grant) {
-      this.grant = grant;
-    }
+  /** Releases the holds that are due, and then throws if any of the owners' holds was lost. */
+  static void finish(List<Ownership> owners, List<EngineHold> due) {
+    due.forEach(EngineHold::closeQuietly);
+    owners.forEach(owner -> owner.hold().throwIfLost());
   }
 
-  /** A hold, which is kept while any of its names is entered. */
-  private static final class Grant {
-    final Hold hold;
-    final List<String> names;
-    long count;
-
-    Grant(Hold hold, List<String> names) {
-      this.hold = hold;
-      this.names = names;
-    }
+  private @Nullable Ownership ownerOf(String name) {
+    return engine.table.ownerOf(name, Thread.currentThread());
   }
 }

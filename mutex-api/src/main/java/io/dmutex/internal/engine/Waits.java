@@ -17,12 +17,12 @@ final class Waits {
    */
   static final long CLEAN_UP_GRACE = Duration.ofMillis(100).toNanos();
 
-  private static final Duration LONGEST = Duration.ofNanos(FOR_EVER);
+  private static final Duration MAX = Duration.ofNanos(FOR_EVER);
 
   private Waits() {}
 
   static long nanos(Duration duration) {
-    return duration.compareTo(LONGEST) > 0 ? FOR_EVER : duration.toNanos();
+    return duration.compareTo(MAX) > 0 ? FOR_EVER : duration.toNanos();
   }
 
   /**

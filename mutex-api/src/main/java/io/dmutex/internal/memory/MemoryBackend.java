@@ -3,33 +3,44 @@ package io.dmutex.internal.memory;
 import static java.util.concurrent.CompletableFuture.supplyAsync;
 
 import io.dmutex.MutexInfo;
+import io.dmutex.internal.concurrent.DaemonThreads;
+import io.dmutex.internal.concurrent.SystemScheduler;
+import io.dmutex.internal.config.ClientSettings;
+import io.dmutex.internal.config.Timing;
 import io.dmutex.spi.Attempt;
 import io.dmutex.spi.Backend;
-import io.dmutex.spi.DaemonThreads;
-import io.dmutex.spi.SerialExecutor;
-import io.dmutex.spi.Ticket;
-import io.dmutex.spi.Timing;
+import io.dmutex.spi.Finding;
+import io.dmutex.spi.LockListener;
+import io.dmutex.spi.LockRequest;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
-import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ConcurrentHashMap;
 
-/** One client's door to a {@link LockTable}, which lives while any client of its name is open. */
+/**
+ * One client's link to the {@link MemoryLocks}, which live while any client of its name is open.
+ */
 final class MemoryBackend implements Backend {
   private static final Map<String, Shared> SHARED_BY_NAME = new HashMap<>();
+
+  /** The highest floor that any client has had. It outlives the table, as tokens must. */
+  private static final Map<String, Long> FLOOR_BY_NAME = new ConcurrentHashMap<>();
 
   private final String name;
   private final Timing timing;
   private final Shared shared;
 
-  MemoryBackend(String name, Timing timing) {
+  MemoryBackend(String name, ClientSettings settings) {
+    long tokenFloor = settings.tokenFloor();
     this.name = name;
-    this.timing = timing;
+    this.timing = settings.timing();
+    if (tokenFloor > 0) {
+      FLOOR_BY_NAME.merge(name, tokenFloor, Math::max);
+    }
     synchronized (SHARED_BY_NAME) {
-      shared = SHARED_BY_NAME.computeIfAbsent(name, unused -> new Shared());
+      shared = SHARED_BY_NAME.computeIfAbsent(name, Shared::new);
       shared.clients++;
     }
   }
@@ -45,24 +56,30 @@ final class MemoryBackend implements Backend {
   }
 
   @Override
-  public Ticket request(Attempt attempt) {
-    shared.serial.execute(() -> shared.table.request(attempt));
-    return () -> supplyAsync(() -> shared.table.end(attempt), shared.serial);
+  public Attempt request(LockRequest request, LockListener listener) {
+    MemoryLocks.Entry entry = new MemoryLocks.Entry(request, listener);
+    shared.scheduler.execute(() -> shared.table.request(entry));
+    return () -> supplyAsync(() -> shared.table.end(entry), shared.scheduler);
   }
 
   @Override
   public CompletableFuture<Optional<MutexInfo>> inspect(String lock) {
-    return supplyAsync(() -> shared.table.inspect(lock), shared.serial);
+    return supplyAsync(() -> shared.table.inspect(lock), shared.scheduler);
   }
 
   @Override
   public CompletableFuture<List<MutexInfo>> list(String prefix, int limit) {
-    return supplyAsync(() -> shared.table.list(prefix, limit), shared.serial);
+    return supplyAsync(() -> shared.table.list(prefix, limit), shared.scheduler);
   }
 
   @Override
   public CompletableFuture<Boolean> breakHold(String lock, String holdId) {
-    return supplyAsync(() -> shared.table.breakHold(lock, holdId), shared.serial);
+    return supplyAsync(() -> shared.table.breakHold(lock, holdId), shared.scheduler);
+  }
+
+  @Override
+  public CompletableFuture<List<Finding>> check() {
+    return CompletableFuture.completedFuture(List.of());
   }
 
   @Override
@@ -73,15 +90,18 @@ final class MemoryBackend implements Backend {
       }
       SHARED_BY_NAME.remove(name);
     }
-    shared.relief.shutdown();
+    shared.scheduler.stop();
     shared.threads.awaitEnd(timing.timeout());
   }
 
   private static final class Shared {
     final DaemonThreads threads = new DaemonThreads();
-    final ExecutorService relief = threads.scheduler("memory");
-    final Executor serial = new SerialExecutor(relief);
-    final LockTable table = new LockTable();
+    final SystemScheduler scheduler = new SystemScheduler(threads, "memory");
+    final MemoryLocks table;
     int clients;
+
+    Shared(String name) {
+      table = new MemoryLocks(() -> FLOOR_BY_NAME.getOrDefault(name, 0L));
+    }
   }
 }

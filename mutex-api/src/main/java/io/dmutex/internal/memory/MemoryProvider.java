@@ -1,8 +1,8 @@
 package io.dmutex.internal.memory;
 
+import io.dmutex.internal.config.MutexUri;
 import io.dmutex.spi.Backend;
 import io.dmutex.spi.BackendProvider;
-import io.dmutex.spi.MutexUri;
 import java.util.Locale;
 import java.util.Set;
 
@@ -26,6 +26,6 @@ public final class MemoryProvider implements BackendProvider {
       throw new IllegalArgumentException("A memory:// URI needs a name, as in memory://test");
     }
     String name = uri.authority() + (uri.path().isEmpty() ? "" : "/" + uri.path());
-    return new MemoryBackend(name.toLowerCase(Locale.ROOT), uri.timing());
+    return new MemoryBackend(name.toLowerCase(Locale.ROOT), uri.settings());
   }
 }

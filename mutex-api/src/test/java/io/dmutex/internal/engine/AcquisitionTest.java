@@ -13,9 +13,10 @@ import io.dmutex.MutexEvent;
 import io.dmutex.MutexOptions;
 import io.dmutex.MutexTimeoutException;
 import io.dmutex.MutexUnavailableException;
+import io.dmutex.internal.MutexClients;
+import io.dmutex.internal.concurrent.Suspensions;
+import io.dmutex.internal.config.Timing;
 import io.dmutex.internal.engine.ScriptedBackend.Request;
-import io.dmutex.spi.Backends;
-import io.dmutex.spi.Timing;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -32,27 +33,27 @@ class AcquisitionTest {
   private static final Duration BRIEFLY = Duration.ofMillis(20);
 
   final ScriptedBackend backend = new ScriptedBackend(Timing.DEFAULT);
-  @AutoClose final MutexClient client = Backends.client(backend);
+  @AutoClose final MutexClient client = MutexClients.of(backend);
   final Mutex mutex = client.mutex("a");
 
   @Test
   void aWaitIsBusyOnlyWhileItsPlaceIsConfirmed() {
     assertThatThrownBy(() -> mutex.acquire(BRIEFLY)).isInstanceOf(MutexUnavailableException.class);
-    backend.onRequest = request -> request.attempt().confirmed(in(LONG));
+    backend.onRequest = request -> request.listener().confirmed(in(LONG));
     assertThatThrownBy(() -> mutex.acquire(BRIEFLY)).isInstanceOf(MutexTimeoutException.class);
     backend.onRequest =
         backend.onRequest.andThen(
-            request -> request.attempt().unreachable(new IOException("no route")));
+            request -> request.listener().unreachable(new IOException("no route")));
     assertThatThrownBy(() -> mutex.acquire(BRIEFLY))
         .hasMessage("Could not acquire lock \"a\": the script is unavailable: no route");
-    backend.onRequest = request -> request.attempt().confirmed(in(Duration.ZERO));
+    backend.onRequest = request -> request.listener().confirmed(in(Duration.ZERO));
     assertThatThrownBy(() -> mutex.acquire(BRIEFLY)).isInstanceOf(MutexUnavailableException.class);
     assertThat(backend.requests).hasSize(4).allMatch(request -> request.ends().get() == 1);
   }
 
   @Test
   void aGrantThatJustMissesTheDeadlineDoesNotMakeAFreeLockBusy() throws Exception {
-    Engine engine = new Engine(backend);
+    Engine engine = new Engine(backend, new SystemThreads(Suspensions.SYSTEM));
     LockSpec lock = new LockSpec(List.of("a"), MutexOptions.defaults());
     Acquisition acquisition = Acquisition.start(engine, lock, false, LONG.toNanos(), null);
     Thread granting = new Thread(backend.next()::grant);
@@ -61,7 +62,7 @@ class AcquisitionTest {
       await().until(() -> granting.getState() == Thread.State.BLOCKED);
       acquisition.expire();
     }
-    assertThat(acquisition.outcome().get().type()).isEqualTo(MutexEvent.Type.UNAVAILABLE);
+    assertThat(acquisition.outcome().get().type()).isEqualTo(MutexEvent.Type.GRANTED);
     engine.close();
   }
 
@@ -69,12 +70,10 @@ class AcquisitionTest {
   void aGrantThatHasLapsedIsGivenBackAndAskedForAgain() throws Exception {
     CompletableFuture<Hold> result = mutex.acquireAsync(LONG);
     Request stale = backend.next();
-    stale.attempt().granted(1, in(Duration.ZERO));
+    stale.listener().granted(1, in(Duration.ZERO));
     Request fresh = backend.next();
     fresh.grant();
-    assertThat(result.get().id())
-        .isEqualTo(fresh.attempt().id())
-        .isNotEqualTo(stale.attempt().id());
+    assertThat(result.get().id()).isEqualTo(fresh.asked().id()).isNotEqualTo(stale.asked().id());
     assertThat(stale.ends()).hasValue(1);
   }
 
@@ -84,7 +83,7 @@ class AcquisitionTest {
     Request a = backend.next();
     a.grant();
     Request b = backend.next();
-    a.attempt().lost("its session expired");
+    a.listener().lost("its session expired");
     b.grant();
     assertThat(List.of(a, b)).allMatch(request -> request.ends().get() == 1);
     assertThat(result).isNotDone();
@@ -140,7 +139,7 @@ class AcquisitionTest {
         () -> {
           lock.lock();
           try {
-            backend.onRequest = request -> request.attempt().confirmed(in(LONG));
+            backend.onRequest = request -> request.listener().confirmed(in(LONG));
             Thread owner = Thread.currentThread();
             CompletableFuture.runAsync(
                 () -> intruded.complete(owner.equals(Thread.currentThread()) && lock.tryLock()));

@@ -9,10 +9,10 @@ import io.dmutex.Hold;
 import io.dmutex.MutexClient;
 import io.dmutex.MutexLostException;
 import io.dmutex.MutexOptions;
+import io.dmutex.internal.MutexClients;
+import io.dmutex.internal.config.Timing;
 import io.dmutex.internal.engine.ScriptedBackend.Request;
-import io.dmutex.spi.Backends;
-import io.dmutex.spi.Ticket;
-import io.dmutex.spi.Timing;
+import io.dmutex.spi.Attempt;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -31,16 +31,16 @@ class HoldTest {
   @CsvSource({"PT1H, PT0.5S", "PT0.1S, PT0.5S"})
   void aHolderThatNeverAsksIsToldOfItsLapse(Duration lease, Duration validity) throws Exception {
     backend = new ScriptedBackend(Timing.DEFAULT.withLease(lease));
-    backend.onRequest = request -> request.attempt().granted(1, in(validity));
-    try (MutexClient client = Backends.client(backend)) {
+    backend.onRequest = request -> request.listener().granted(1, in(validity));
+    try (MutexClient client = MutexClients.of(backend)) {
       Hold hold = client.mutex("a").acquire();
       CompletableFuture<Long> toldAt = new CompletableFuture<>();
       hold.onLost(loss -> toldAt.complete(System.nanoTime()));
       Request request = backend.requests.stream().reduce((earlier, last) -> last).orElseThrow();
-      request.attempt().confirmed(in(validity.plusMillis(100)));
+      request.listener().confirmed(in(validity.plusMillis(100)));
 
       assertThat(toldAt).succeedsWithin(SOON);
-      request.attempt().confirmed(in(LONG));
+      request.listener().confirmed(in(LONG));
       assertThat(hold.isValid()).isFalse();
       assertThat(request.ended()).succeedsWithin(SOON);
     }
@@ -49,9 +49,23 @@ class HoldTest {
   @Test
   void aMaximumHoldEndsOnTimeUnderALongLease() throws Exception {
     backend = granting(Timing.DEFAULT.withLease(LONG));
-    try (MutexClient client = Backends.client(backend)) {
+    ManualThreads threads = new ManualThreads();
+    try (MutexClient client = new EngineClient(backend, threads)) {
       client.mutex("a", MutexOptions.defaults().withMaxHold(Duration.ofMillis(50))).acquire();
-      assertThat(backend.next().ended()).succeedsWithin(SOON);
+      Request request = backend.next();
+      threads.advance(Duration.ofMillis(49));
+      assertThat(request.ended()).isNotDone();
+      threads.advance(Duration.ofMillis(1));
+      assertThat(request.ended()).isDone();
+    }
+  }
+
+  /** A borrowed ZooKeeper client learns its session's length only from the server. */
+  @Test
+  void validityIsShownUpToALeaseThatChangedAfterConnecting() throws Exception {
+    try (MutexClient client = new EngineClient(backend)) {
+      backend.timing = backend.timing.withLease(Duration.ofSeconds(60));
+      assertThat(client.mutex("a").acquire().remainingValidity()).hasSeconds(60);
     }
   }
 
@@ -59,10 +73,10 @@ class HoldTest {
   void aListenerThatNeverReturnsDoesNotKeepTheLock() throws Exception {
     backend = granting(Timing.DEFAULT.withLease(Duration.ofSeconds(1)));
     CompletableFuture<Boolean> gate = new CompletableFuture<>();
-    try (MutexClient client = Backends.client(backend)) {
+    try (MutexClient client = MutexClients.of(backend)) {
       client.mutex("a").acquire().onLost(loss -> gate.join());
       Request request = backend.next();
-      request.attempt().lost("its key vanished");
+      request.listener().lost("its key vanished");
       assertThat(request.ended()).succeedsWithin(SOON);
       gate.complete(true);
     }
@@ -70,8 +84,8 @@ class HoldTest {
 
   @Test
   void aReleaseThatFindsTheLockGoneThrowsOnce() throws Exception {
-    backend.onEnd = () -> CompletableFuture.completedFuture(Ticket.Ending.WAS_LOST);
-    try (MutexClient client = Backends.client(backend)) {
+    backend.onEnd = () -> CompletableFuture.completedFuture(Attempt.Ending.WAS_LOST);
+    try (MutexClient client = MutexClients.of(backend)) {
       Hold hold = client.mutex("a").acquire();
       assertThatThrownBy(hold::close)
           .isInstanceOf(MutexLostException.class)
@@ -84,7 +98,7 @@ class HoldTest {
   @Test
   void aReleaseThatIsNeverAnsweredIsNoError() throws Exception {
     backend.onEnd = CompletableFuture::new;
-    try (MutexClient client = Backends.client(backend)) {
+    try (MutexClient client = MutexClients.of(backend)) {
       client.mutex("a").acquire().close();
       assertThat(client.mutex("b").acquire().releaseAsync()).succeedsWithin(SOON);
     }
@@ -93,27 +107,27 @@ class HoldTest {
   @Test
   void shutdownDoesNotSitOutTheMinimumOfAHoldThatIsLost() throws Exception {
     backend.onEnd = CompletableFuture::new;
-    MutexClient client = Backends.client(backend);
+    MutexClient client = MutexClients.of(backend);
     client.mutex("a", KEPT).acquire();
-    backend.next().attempt().lost("its session expired");
+    backend.next().listener().lost("its session expired");
     assertThat(closing(client)).succeedsWithin(SOON);
   }
 
   @Test
   void aLockThatIsLostWhileKeptForItsMinimumIsGivenUp() throws Exception {
     backend.onEnd = CompletableFuture::new;
-    MutexClient client = Backends.client(backend);
+    MutexClient client = MutexClients.of(backend);
     client.mutex("a", KEPT).acquire().close();
     Request request = backend.next();
     assertThat(request.ended()).isNotDone();
-    request.attempt().lost("its session expired");
+    request.listener().lost("its session expired");
     assertThat(request.ended()).succeedsWithin(SOON);
     assertThat(closing(client)).succeedsWithin(SOON);
   }
 
   @Test
   void aLossListenerMayCloseTheClient() throws Exception {
-    MutexClient client = Backends.client(backend);
+    MutexClient client = MutexClients.of(backend);
     CompletableFuture<Boolean> closed = new CompletableFuture<>();
     client
         .mutex("a")
@@ -123,7 +137,7 @@ class HoldTest {
               client.close();
               closed.complete(true);
             });
-    backend.next().attempt().lost("its session expired");
+    backend.next().listener().lost("its session expired");
     assertThat(closed).succeedsWithin(SOON);
   }
 

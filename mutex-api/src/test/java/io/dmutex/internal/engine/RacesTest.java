@@ -8,9 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
 import io.dmutex.MutexEvent;
+import io.dmutex.internal.MutexClients;
+import io.dmutex.internal.config.Timing;
 import io.dmutex.internal.engine.ScriptedBackend.Request;
-import io.dmutex.spi.Backends;
-import io.dmutex.spi.Timing;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,7 +39,7 @@ class RacesTest {
   private void race(int seed) throws Exception {
     Random random = new Random(seed * 0x9E3779B97F4A7C15L);
     ScriptedBackend backend = new ScriptedBackend(Timing.DEFAULT);
-    MutexClient client = Backends.client(backend);
+    MutexClient client = MutexClients.of(backend);
     List<MutexEvent.Type> events = new CopyOnWriteArrayList<>();
     client.addListener(event -> events.add(event.type()));
     Duration maxWait = random.nextBoolean() ? LONG : Duration.ofNanos(1 + random.nextInt(400_000));
@@ -55,7 +55,7 @@ class RacesTest {
         () -> {
           request.grant();
           if (loses) {
-            request.attempt().lost("the test said so");
+            request.listener().lost("the test said so");
           }
         });
     for (Runnable racer :

@@ -1,10 +1,12 @@
 package io.dmutex.internal.engine;
 
 import io.dmutex.MutexInfo;
+import io.dmutex.internal.config.Timing;
 import io.dmutex.spi.Attempt;
 import io.dmutex.spi.Backend;
-import io.dmutex.spi.Ticket;
-import io.dmutex.spi.Timing;
+import io.dmutex.spi.Finding;
+import io.dmutex.spi.LockListener;
+import io.dmutex.spi.LockRequest;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -19,20 +21,26 @@ import java.util.function.Supplier;
 final class ScriptedBackend implements Backend {
   static final Duration LONG = Duration.ofHours(1);
 
-  /** An attempt, and how often the engine has ended it. */
-  record Request(Attempt attempt, AtomicInteger ends, CompletableFuture<Boolean> ended) {
+  /** A request, and how often the engine has ended it. */
+  record Request(
+      LockRequest asked,
+      LockListener listener,
+      AtomicInteger ends,
+      CompletableFuture<Boolean> ended) {
     void grant() {
-      attempt.granted(7, in(LONG));
+      listener.granted(7, in(LONG));
     }
   }
 
   final BlockingQueue<Request> requests = new LinkedBlockingQueue<>();
   final CompletableFuture<Optional<MutexInfo>> inspection = new CompletableFuture<>();
+  final CompletableFuture<Boolean> closed = new CompletableFuture<>();
+  volatile Runnable onClose = () -> {};
   volatile Consumer<Request> onRequest = request -> {};
-  volatile Supplier<CompletableFuture<Ticket.Ending>> onEnd =
-      () -> CompletableFuture.completedFuture(Ticket.Ending.ENDED);
+  volatile Supplier<CompletableFuture<Attempt.Ending>> onEnd =
+      () -> CompletableFuture.completedFuture(Attempt.Ending.ENDED);
 
-  private final Timing timing;
+  volatile Timing timing;
 
   ScriptedBackend(Timing timing) {
     this.timing = timing;
@@ -57,8 +65,8 @@ final class ScriptedBackend implements Backend {
   }
 
   @Override
-  public Ticket request(Attempt attempt) {
-    Request request = new Request(attempt, new AtomicInteger(), new CompletableFuture<>());
+  public Attempt request(LockRequest asked, LockListener listener) {
+    Request request = new Request(asked, listener, new AtomicInteger(), new CompletableFuture<>());
     onRequest.accept(request);
     requests.add(request);
     return () -> {
@@ -84,5 +92,13 @@ final class ScriptedBackend implements Backend {
   }
 
   @Override
-  public void close() {}
+  public CompletableFuture<List<Finding>> check() {
+    return CompletableFuture.completedFuture(List.of());
+  }
+
+  @Override
+  public void close() {
+    closed.complete(true);
+    onClose.run();
+  }
 }

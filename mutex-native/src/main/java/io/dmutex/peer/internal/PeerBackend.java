@@ -4,32 +4,36 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.dmutex.MutexInfo;
+import io.dmutex.internal.concurrent.DaemonThreads;
+import io.dmutex.internal.concurrent.Suspensions;
+import io.dmutex.internal.config.Address;
+import io.dmutex.internal.config.ClientSettings;
+import io.dmutex.internal.config.MutexUri;
+import io.dmutex.internal.config.Timing;
+import io.dmutex.internal.text.Durations;
+import io.dmutex.peer.internal.net.LoopScheduler;
 import io.dmutex.peer.internal.net.PeerSettings;
 import io.dmutex.peer.internal.net.Router;
 import io.dmutex.peer.internal.net.Transport;
 import io.dmutex.peer.internal.node.Guest;
+import io.dmutex.peer.internal.node.LockStatus;
 import io.dmutex.peer.internal.node.Member;
 import io.dmutex.peer.internal.node.Node;
 import io.dmutex.peer.internal.node.Query;
-import io.dmutex.peer.internal.node.Sighting;
-import io.dmutex.peer.internal.view.Lease;
-import io.dmutex.peer.internal.view.Roster;
+import io.dmutex.peer.internal.view.GroupConfig;
+import io.dmutex.peer.internal.view.LeaseTiming;
 import io.dmutex.peer.internal.wire.Traffic;
 import io.dmutex.peer.internal.wire.Wire;
-import io.dmutex.spi.Address;
 import io.dmutex.spi.Attempt;
 import io.dmutex.spi.Backend;
-import io.dmutex.spi.DaemonThreads;
-import io.dmutex.spi.Durations;
 import io.dmutex.spi.Finding;
-import io.dmutex.spi.MutexUri;
-import io.dmutex.spi.Ticket;
-import io.dmutex.spi.Timing;
-import io.netty.channel.EventLoop;
+import io.dmutex.spi.LockListener;
+import io.dmutex.spi.LockRequest;
 import io.netty.channel.EventLoopGroup;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -45,43 +49,53 @@ import org.slf4j.LoggerFactory;
 /** A member or a guest on real sockets. Every call becomes a task for its one event loop. */
 public final class PeerBackend implements Backend {
   private static final Logger LOG = LoggerFactory.getLogger(PeerBackend.class);
-  private static final Duration LAST_WORDS = Duration.ofMillis(250);
-  private static final Duration BETWEEN_CHECKS = Duration.ofMillis(20);
+  private static final Duration CLOSE_FLUSH_TIMEOUT = Duration.ofMillis(250);
+  private static final Duration LAST_POLL_TIMEOUT = Duration.ofSeconds(2);
+  private static final Duration CHECK_INTERVAL = Duration.ofMillis(20);
 
   private final PeerSettings settings;
   private final Timing timing;
-  private final Lease lease;
+  private final LeaseTiming lease;
   private final DaemonThreads threads = new DaemonThreads();
   private final ExecutorService lookups = Executors.newCachedThreadPool(threads.factory("lookup"));
+  private final ExecutorService accepting =
+      Executors.newSingleThreadExecutor(threads.factory("accept"));
   private final EventLoopGroup group = newGroup(threads);
-  private final EventLoop loop = group.next();
+  private final LoopScheduler scheduler = new LoopScheduler(group.next());
   private final Transport transport;
   private final Node node;
   private List<Integer> loggedView = List.of();
   private long tickedAt;
 
-  /** Starts to join or visit the group. A member's port is bound when this returns. */
-  public PeerBackend(PeerSettings settings, Timing timing, Router router) {
+  /** Starts to connect to the group. A member's port is bound when this returns. */
+  public PeerBackend(
+      PeerSettings settings, ClientSettings client, Router router, Suspensions suspensions) {
     this.settings = settings;
-    this.timing = timing;
-    lease = new Lease(timing);
+    timing = client.timing();
+    lease = new LeaseTiming(timing);
+    GroupConfig config = settings.config(client);
+    Function<Transport, Node> newNode =
+        environment ->
+            config.isMember()
+                ? new Member(config, lease, environment, environment)
+                : new Guest(settings.members().size(), lease, environment, environment);
     transport =
-        new Transport(
-            settings, lease, loop, lookups, router, around -> newNode(settings, timing, around));
+        new Transport(settings, config, lease, suspensions, scheduler, lookups, router, newNode);
     node = transport.node();
     try {
-      transport.listen();
+      transport.listen(accepting);
     } catch (RuntimeException e) {
       stopThreads();
       throw e;
     }
-    tickedAt = System.nanoTime();
-    loop.scheduleWithFixedDelay(this::tick, 0, lease.tick(), NANOSECONDS);
+    tickedAt = scheduler.now();
+    scheduler.execute(this::tick);
+    scheduler.every(lease.tick(), this::tick);
   }
 
-  /** Opens the backend that a URI describes, but for its token floor. */
+  /** Opens the backend that a URI describes. */
   public static PeerBackend open(MutexUri uri, Router router) {
-    return new PeerBackend(new PeerSettings(uri), uri.timing(), router);
+    return new PeerBackend(new PeerSettings(uri), uri.settings(), router, Suspensions.SYSTEM);
   }
 
   /** Returns the count of what this process has sent since its handshakes. */
@@ -96,69 +110,72 @@ public final class PeerBackend implements Backend {
 
   @Override
   public String describe() {
-    return "the " + settings.scheme() + " group at " + PeerSettings.format(settings.members());
+    return "the " + settings.scheme() + " group at " + GroupConfig.format(settings.members());
   }
 
   @Override
-  public Ticket request(Attempt attempt) {
-    LoopTicket ticket = new LoopTicket();
-    boolean hurried = attempt.waits() && lease.isShortWait(attempt.maxWaitNanos());
-    loop.execute(() -> ticket.issued = node.request(attempt, hurried));
-    return ticket;
+  public Attempt request(LockRequest request, LockListener listener) {
+    LoopAttempt attempt = new LoopAttempt();
+    boolean hurried = request.waits() && lease.isShortWait(request.maxWaitNanos());
+    scheduler.execute(() -> attempt.issued = node.request(request, listener, hurried));
+    return attempt;
   }
 
   @Override
   public CompletableFuture<Optional<MutexInfo>> inspect(String name) {
-    return survey(
-        Query.inspect(name), found -> found.stream().findFirst().map(PeerBackend::toInfo));
+    return query(Query.inspect(name), found -> found.stream().findFirst().map(PeerBackend::toInfo));
   }
 
   @Override
   public CompletableFuture<List<MutexInfo>> list(String prefix, int limit) {
-    return survey(
+    return query(
         Query.list(prefix, limit), found -> found.stream().map(PeerBackend::toInfo).toList());
   }
 
   @Override
   public CompletableFuture<Boolean> breakHold(String name, String holdId) {
     // No hold has an id that is too long to send, and none has an empty one.
-    String id = holdId.getBytes(UTF_8).length > Wire.LONGEST_HOLD_ID ? "" : holdId;
-    return survey(Query.breakHold(name, id), broken -> !broken.isEmpty());
+    String id = holdId.getBytes(UTF_8).length > Wire.MAX_HOLD_ID ? "" : holdId;
+    return query(Query.breakHold(name, id), broken -> !broken.isEmpty());
   }
 
   @Override
   public CompletableFuture<List<Finding>> check() {
     CompletableFuture<List<Finding>> findings = new CompletableFuture<>();
-    loop.execute(() -> check(findings));
+    scheduler.execute(() -> check(findings));
     explainIfLate(findings);
     return findings;
   }
 
   @Override
   public void close() {
-    if (loop.isShuttingDown()) {
+    if (group.isShuttingDown()) {
+      stopThreads(); // The loop may have died by itself.
       return;
     }
-    CompletableFuture<Void> gone = new CompletableFuture<>();
-    loop.execute(() -> node.leave().thenRunAsync(() -> hangUp(gone), loop));
-    loop.schedule(() -> gone.complete(null), 2 * lease.length(), NANOSECONDS);
-    gone.join();
+    CompletableFuture<Void> gone =
+        CompletableFuture.supplyAsync(node::leave, scheduler)
+            .thenCompose(left -> left)
+            .thenComposeAsync(left -> hangUp(), scheduler);
+    scheduler.atMost(2 * lease.length(), gone).join();
     stopThreads();
   }
 
-  private void hangUp(CompletableFuture<Void> gone) {
-    transport.finish().thenRun(() -> gone.complete(null));
-    loop.schedule(() -> gone.complete(null), LAST_WORDS.toNanos(), NANOSECONDS);
+  private CompletableFuture<Void> hangUp() {
+    return CompletableFuture.allOf(
+        scheduler.atMost(LAST_POLL_TIMEOUT.toNanos(), transport.pollOneLastTime()),
+        scheduler.atMost(CLOSE_FLUSH_TIMEOUT.toNanos(), transport.finish()));
   }
 
   private void stopThreads() {
-    group.shutdownGracefully(0, LAST_WORDS.toNanos(), NANOSECONDS);
+    group.shutdownGracefully(0, CLOSE_FLUSH_TIMEOUT.toNanos(), NANOSECONDS);
     lookups.shutdownNow();
+    accepting.shutdownNow();
     threads.awaitEnd(Timing.DEFAULT.timeout());
   }
 
   private void tick() {
-    Duration gap = Duration.ofNanos(System.nanoTime() - tickedAt);
+    Duration gap = Duration.ofNanos(scheduler.now() - tickedAt);
     tickedAt += gap.toNanos();
     if (gap.toNanos() > lease.idle()) {
       LOG.warn(
@@ -166,12 +183,8 @@ public final class PeerBackend implements Backend {
           Durations.format(gap.truncatedTo(ChronoUnit.MILLIS)),
           describe());
     }
-    try {
-      transport.tick();
-      logView();
-    } catch (RuntimeException e) {
-      LOG.error("A timer of {} failed", describe(), e); // Thrown on, it would be the last tick.
-    }
+    transport.tick();
+    logView();
   }
 
   private void logView() {
@@ -182,30 +195,32 @@ public final class PeerBackend implements Backend {
     loggedView = view;
     Address self = settings.members().get(settings.slot());
     if (view.isEmpty()) {
-      LOG.info("{} has stopped granting: {}", self, node.trouble().getMessage());
+      LOG.info("{} has stopped granting: {}", self, node.whyNotGranting().getMessage());
     } else {
       List<Address> members = view.stream().map(settings.members()::get).toList();
-      LOG.info("{} is granting in the view {}", self, PeerSettings.format(members));
+      LOG.info("{} is granting in the view {}", self, GroupConfig.format(members));
     }
   }
 
-  private <T> CompletableFuture<T> survey(Query query, Function<List<Sighting>, T> reading) {
-    CompletableFuture<List<Sighting>> answer = new CompletableFuture<>();
+  private <T> CompletableFuture<T> query(Query query, Function<List<LockStatus>, T> reading) {
+    CompletableFuture<List<LockStatus>> answer = new CompletableFuture<>();
     CompletableFuture<T> result = answer.thenApply(reading);
     result.whenComplete((value, failure) -> answer.cancel(false));
-    loop.execute(() -> node.survey(query, answer));
+    scheduler.execute(() -> node.query(query, answer));
     explainIfLate(result);
     return result;
   }
 
   private void check(CompletableFuture<List<Finding>> findings) {
     List<Integer> view = node.grantingView();
-    if (!view.isEmpty() && !transport.groupList().isEmpty()) {
-      findings.complete(Checks.of(timing, transport.groupList(), view));
-    } else if (node.trouble().isLasting()) {
-      findings.completeExceptionally(node.trouble());
+    List<Address> list = transport.groupList();
+    // A guest's host may just have restarted with a shorter list.
+    if (!view.isEmpty() && Collections.max(view) < list.size()) {
+      findings.complete(GroupFindings.of(timing, list, view));
+    } else if (node.whyNotGranting().isLasting()) {
+      findings.completeExceptionally(node.whyNotGranting());
     } else if (!findings.isDone()) {
-      loop.schedule(() -> check(findings), BETWEEN_CHECKS.toNanos(), NANOSECONDS);
+      scheduler.after(CHECK_INTERVAL.toNanos(), () -> check(findings));
     }
   }
 
@@ -214,20 +229,11 @@ public final class PeerBackend implements Backend {
     Runnable explain =
         () -> {
           if (node.grantingView().isEmpty()) {
-            call.completeExceptionally(node.trouble());
+            call.completeExceptionally(node.whyNotGranting());
           }
         };
-    Future<?> timer = loop.schedule(explain, timing.timeout().toNanos() / 10 * 9, NANOSECONDS);
+    Future<?> timer = scheduler.after(timing.timeout().toNanos() / 10 * 9, explain);
     call.whenComplete((value, failure) -> timer.cancel(false));
-  }
-
-  private static Node newNode(PeerSettings settings, Timing timing, Transport transport) {
-    int members = settings.members().size();
-    Lease lease = new Lease(timing);
-    return settings.isMember()
-        ? new Member(
-            settings.scheme(), new Roster(members, settings.slot()), lease, transport, transport)
-        : new Guest(members, lease, transport, transport);
   }
 
   @SuppressWarnings("deprecation") // What replaces it in Netty 4.2 is not in 4.1.
@@ -235,21 +241,20 @@ public final class PeerBackend implements Backend {
     return new io.netty.channel.nio.NioEventLoopGroup(1, threads.factory("peer"));
   }
 
-  private static MutexInfo toInfo(Sighting seen) {
+  private static MutexInfo toInfo(LockStatus seen) {
     Instant since = Instant.EPOCH.plus(seen.sinceMicros(), ChronoUnit.MICROS);
-    return MutexInfo.of(
-        seen.name(), seen.holdId(), seen.holder(), since, seen.token(), seen.waiters());
+    return seen.holder().describe(seen.name(), seen.holdId(), since, seen.token(), seen.waiters());
   }
 
-  /** A ticket that exists before the loop has run its request. */
-  private final class LoopTicket implements Ticket {
-    @Nullable Ticket issued;
+  /** Returned to the engine at once, before the loop has passed the request to the node. */
+  private final class LoopAttempt implements Attempt {
+    @Nullable Attempt issued;
 
     @Override
     public CompletableFuture<Ending> end() {
       CompletableFuture<Ending> ending = new CompletableFuture<>();
       try {
-        loop.execute(
+        scheduler.execute(
             () -> {
               if (issued == null) {
                 ending.complete(Ending.ENDED);

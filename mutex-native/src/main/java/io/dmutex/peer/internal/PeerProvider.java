@@ -2,11 +2,11 @@ package io.dmutex.peer.internal;
 
 import static java.util.stream.Collectors.toUnmodifiableSet;
 
+import io.dmutex.internal.config.MutexUri;
 import io.dmutex.peer.internal.algorithm.Scheme;
 import io.dmutex.peer.internal.net.Router;
 import io.dmutex.spi.Backend;
 import io.dmutex.spi.BackendProvider;
-import io.dmutex.spi.MutexUri;
 import java.util.Arrays;
 import java.util.Set;
 

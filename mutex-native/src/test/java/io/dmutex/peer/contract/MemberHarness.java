@@ -1,12 +1,12 @@
 package io.dmutex.peer.contract;
 
 import io.dmutex.MutexClient;
+import io.dmutex.internal.MutexClients;
+import io.dmutex.internal.config.Address;
+import io.dmutex.internal.config.MutexUri;
 import io.dmutex.peer.Group;
 import io.dmutex.peer.internal.PeerBackend;
 import io.dmutex.peer.internal.algorithm.Scheme;
-import io.dmutex.spi.Address;
-import io.dmutex.spi.Backends;
-import io.dmutex.spi.MutexUri;
 import io.dmutex.testkit.contract.Exemption;
 import io.dmutex.testkit.contract.Harness;
 import io.dmutex.testkit.contract.Site;
@@ -15,6 +15,7 @@ import io.dmutex.testkit.proxy.Faults;
 import io.dmutex.testkit.proxy.Ports;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -34,10 +35,12 @@ final class MemberHarness implements Harness {
     this.scheme = scheme;
   }
 
-  static Set<Exemption> exemptionsOf(Scheme scheme) {
-    return scheme == Scheme.TOKEN_RING
-        ? Set.of(Exemption.NATIVE_GROUP, Exemption.TOKEN_RING)
-        : Set.of(Exemption.NATIVE_GROUP);
+  static Set<Exemption> exemptionsOf(Scheme scheme, Exemption... others) {
+    Set<Exemption> all = EnumSet.of(Exemption.NO_STORAGE, others);
+    if (scheme == Scheme.TOKEN_RING) {
+      all.add(Exemption.TOKEN_RING);
+    }
+    return all;
   }
 
   @Override
@@ -72,12 +75,11 @@ final class MemberHarness implements Harness {
     if (!shortcuts.containsKey(Address.parse(uri.option("self").orElseThrow(), 0))) {
       return MutexClient.connect(text);
     }
-    return Backends.client(
-        PeerBackend.open(uri, to -> shortcuts.getOrDefault(to, to)), uri.tokenFloor());
+    return MutexClients.of(PeerBackend.open(uri, to -> shortcuts.getOrDefault(to, to)));
   }
 
   @Override
   public Set<Exemption> exemptions() {
-    return exemptionsOf(scheme);
+    return exemptionsOf(scheme, Exemption.NO_SERVERS);
   }
 }

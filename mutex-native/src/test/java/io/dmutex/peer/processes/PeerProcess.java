@@ -5,11 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
 import io.dmutex.MutexUnavailableException;
+import io.dmutex.internal.MutexClients;
+import io.dmutex.internal.config.Address;
+import io.dmutex.internal.config.MutexUri;
 import io.dmutex.peer.Group;
 import io.dmutex.peer.internal.PeerBackend;
-import io.dmutex.spi.Address;
-import io.dmutex.spi.Backends;
-import io.dmutex.spi.MutexUri;
 import io.dmutex.testkit.process.ChildJvm;
 import io.netty.util.Version;
 import java.io.BufferedReader;
@@ -96,7 +96,7 @@ public final class PeerProcess implements AutoCloseable {
       detours.put(Address.parse(arguments[i], 0), Address.parse(arguments[i + 1], 0));
     }
     MutexUri uri = MutexUri.parse(arguments[0]);
-    MutexClient client = Backends.client(PeerBackend.open(uri, to -> detours.getOrDefault(to, to)));
+    MutexClient client = MutexClients.of(PeerBackend.open(uri, to -> detours.getOrDefault(to, to)));
     Map<String, CompletableFuture<Hold>> attempts = new HashMap<>();
     BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     for (String line = input.readLine(); line != null; line = input.readLine()) {
@@ -112,7 +112,7 @@ public final class PeerProcess implements AutoCloseable {
       MutexClient client, Map<String, CompletableFuture<Hold>> attempts, String verb, String word) {
     CompletableFuture<Hold> attempt = attempts.get(word);
     return switch (verb) {
-      case "ask" -> attempts.put(word, client.mutex(word).acquireAsync(Group.PATIENCE));
+      case "ask" -> attempts.put(word, client.mutex(word).acquireAsync(Group.TIMEOUT));
       case "await" -> attempt.join().fencingToken();
       case "holds" -> attempt.isDone() && attempt.join().isValid();
       case "release" -> attempt.join().releaseAsync().exceptionally(lost -> null).join();

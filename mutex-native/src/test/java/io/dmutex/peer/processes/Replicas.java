@@ -1,8 +1,8 @@
 package io.dmutex.peer.processes;
 
+import io.dmutex.internal.config.Address;
 import io.dmutex.peer.Group;
 import io.dmutex.peer.internal.algorithm.Scheme;
-import io.dmutex.spi.Address;
 import io.dmutex.testkit.proxy.FaultProxy;
 import io.dmutex.testkit.proxy.Faults;
 import java.time.Duration;

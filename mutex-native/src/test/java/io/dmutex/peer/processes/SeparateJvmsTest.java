@@ -1,13 +1,13 @@
 package io.dmutex.peer.processes;
 
-import static io.dmutex.peer.Group.PATIENCE;
+import static io.dmutex.peer.Group.TIMEOUT;
 import static io.dmutex.peer.processes.Replicas.LEASE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
+import io.dmutex.internal.config.Address;
 import io.dmutex.peer.internal.algorithm.Scheme;
-import io.dmutex.spi.Address;
 import io.dmutex.testkit.proxy.Faults;
 import java.net.UnknownHostException;
 import java.time.Duration;
@@ -78,9 +78,9 @@ class SeparateJvmsTest {
               return member;
             });
     replicas.member(leader + 1).hold(BYSTANDER);
-    Hold first = guest.mutex(LOCK).acquire(PATIENCE);
+    Hold first = guest.mutex(LOCK).acquire(TIMEOUT);
     tokens.add(first.fencingToken());
-    CompletableFuture<Hold> second = guest.mutex(LOCK).acquireAsync(PATIENCE);
+    CompletableFuture<Hold> second = guest.mutex(LOCK).acquireAsync(TIMEOUT);
     mayMove.set(true);
 
     replicas.member(leader).close();
@@ -132,8 +132,8 @@ class SeparateJvmsTest {
     tokens.add(replicas.member(1).hold(LOCK));
   }
 
-  private static void assertStillHolds(PeerProcess holder, PeerProcess rival) throws Exception {
-    assertThat(rival.tryOnce(BYSTANDER)).isEqualTo("busy");
+  private static void assertStillHolds(PeerProcess holder, PeerProcess foreign) throws Exception {
+    assertThat(foreign.tryOnce(BYSTANDER)).isEqualTo("busy");
     assertThat(holder.holds(BYSTANDER)).isTrue();
     holder.release(BYSTANDER);
   }

@@ -1,12 +1,15 @@
 package io.dmutex.peer.processes;
 
-import static io.dmutex.peer.Group.PATIENCE;
+import static io.dmutex.peer.Group.TIMEOUT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.condition.OS.LINUX;
 
 import io.dmutex.Hold;
+import io.dmutex.internal.config.MachineName;
 import io.dmutex.peer.Group;
 import io.dmutex.peer.internal.algorithm.Scheme;
+import io.dmutex.testkit.internal.StalledNames;
+import io.dmutex.testkit.proxy.FaultProxy;
 import io.dmutex.testkit.proxy.Ports;
 import io.dmutex.testkit.tls.Certificates;
 import java.io.File;
@@ -43,7 +46,7 @@ class SurroundingsTest {
       assertThat(group.member(1).mutex("lock").tryAcquire()).isEmpty();
       older.release("lock");
 
-      try (Hold hold = group.member(1).mutex("lock").acquire(PATIENCE)) {
+      try (Hold hold = group.member(1).mutex("lock").acquire(TIMEOUT)) {
         assertThat(hold.fencingToken()).isGreaterThan(token);
         assertThat(older.tryOnce("lock")).isEqualTo("busy");
       }
@@ -70,6 +73,28 @@ class SurroundingsTest {
       Files.writeString(hosts, "127.0.0.2 member.test\n");
 
       assertThat(guest.hold("lock")).isGreaterThan(first);
+    }
+  }
+
+  @Test
+  @Execution(ExecutionMode.CONCURRENT)
+  @EnabledOnOs(value = LINUX, disabledReason = "Needs a named pipe")
+  void aHangingNameServerHoldsUpNothingOnceTheMembersAddressIsKnown(@TempDir Path folder)
+      throws Exception {
+    try (Group group = Group.started(Scheme.CENTRAL, 1, "lease=5s");
+        FaultProxy proxy = FaultProxy.to(Ports.LOOPBACK, group.addresses().get(0).port());
+        StalledNames guest =
+            new StalledNames(
+                folder,
+                "central://%s:%d?lease=5s&timeout=30s"
+                    .formatted(StalledNames.HOST, proxy.port()))) {
+      guest.answer();
+      assertThat(guest.lock()).isEqualTo(MachineName.read());
+
+      guest.stall();
+      proxy.reset();
+
+      assertThat(guest.lock()).isEqualTo(MachineName.read());
     }
   }
 }

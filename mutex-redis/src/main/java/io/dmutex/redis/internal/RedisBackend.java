@@ -1,38 +1,47 @@
 package io.dmutex.redis.internal;
 
 import io.dmutex.MutexInfo;
+import io.dmutex.internal.concurrent.DaemonThreads;
+import io.dmutex.internal.concurrent.SystemScheduler;
+import io.dmutex.internal.config.Timing;
+import io.dmutex.internal.lease.Intervals;
+import io.dmutex.internal.lease.LeaseDriver;
 import io.dmutex.redis.internal.admin.Admin;
 import io.dmutex.redis.internal.config.Deployment;
 import io.dmutex.redis.internal.config.Deployment.Shape;
-import io.dmutex.redis.internal.config.Pace;
+import io.dmutex.redis.internal.config.RedisSettings;
 import io.dmutex.redis.internal.config.RedisUri;
-import io.dmutex.redis.internal.config.Settings;
 import io.dmutex.redis.internal.driver.Driver;
+import io.dmutex.redis.internal.driver.SeedNamesDriver;
 import io.dmutex.redis.internal.driver.jedis.OwnedJedis;
 import io.dmutex.redis.internal.driver.lettuce.OwnedLettuce;
-import io.dmutex.redis.internal.lock.Locks;
+import io.dmutex.redis.internal.redlock.Redlock;
 import io.dmutex.redis.internal.script.Layout;
 import io.dmutex.redis.internal.script.Script;
 import io.dmutex.redis.internal.topology.ClusterSlots;
 import io.dmutex.redis.internal.topology.FixedServer;
 import io.dmutex.redis.internal.topology.Sentinels;
-import io.dmutex.redis.internal.transport.Loop;
+import io.dmutex.redis.internal.transport.ClientContext;
+import io.dmutex.redis.internal.transport.RedisStore;
 import io.dmutex.redis.internal.transport.Router;
 import io.dmutex.redis.internal.transport.ServerInfo;
-import io.dmutex.redis.internal.transport.Wiring;
+import io.dmutex.redis.internal.transport.Topology;
 import io.dmutex.spi.Attempt;
 import io.dmutex.spi.Backend;
-import io.dmutex.spi.DaemonThreads;
 import io.dmutex.spi.Finding;
-import io.dmutex.spi.Ticket;
-import io.dmutex.spi.Timing;
+import io.dmutex.spi.LockListener;
+import io.dmutex.spi.LockRequest;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -42,68 +51,93 @@ public final class RedisBackend implements Backend {
   private static final Duration SHUTDOWN_LIMIT = Duration.ofSeconds(3);
 
   /** Makes a client's driver. */
-  public interface DriverFactory extends BiFunction<Pace, DaemonThreads, Driver> {}
+  public interface DriverFactory extends BiFunction<Intervals, DaemonThreads, Driver> {}
 
   private final DaemonThreads threads = new DaemonThreads();
-  private final Wiring wiring;
-  private final Locks locks;
+  private final SystemScheduler scheduler = new SystemScheduler(threads, "redis");
+  private final ExecutorService connecting =
+      Executors.newCachedThreadPool(threads.factory("redis-connect"));
+  private final ClientContext context;
+  private final LeaseDriver locks;
+  private final @Nullable Redlock redlock;
   private final Admin admin;
   private boolean warnedOfEviction;
 
-  private RedisBackend(Deployment deployment, Settings settings, DriverFactory drivers) {
-    Driver driver = drivers.apply(settings.pace(), threads);
+  private RedisBackend(Deployment deployment, RedisSettings settings, DriverFactory drivers) {
+    Intervals intervals = new Intervals(settings.client().timing());
+    Driver driver = drivers.apply(intervals, threads);
     Layout layout =
         deployment.shape() == Shape.CLUSTER
             ? Layout.sharded(settings.prefix(), driver::slotOf)
             : Layout.plain(settings.prefix());
-    wiring =
-        new Wiring(
-            new Loop(threads),
+    context =
+        new ClientContext(
+            scheduler,
+            connecting,
             driver,
             deployment,
             settings,
-            settings.pace(),
+            intervals,
             layout,
             new Script(settings, layout, deployment.shape() == Shape.REDLOCK),
             HexFormat.of().toHexDigits(new SecureRandom().nextLong()),
+            new AtomicLong(settings.client().tokenFloor()),
             this::warnOfEviction);
-    List<Router> routers = routersFor(wiring);
-    locks = new Locks(wiring, routers);
-    admin = new Admin(wiring, routers);
+    List<RedisStore> stores =
+        topologies(context).stream().map(topology -> new RedisStore(context, topology)).toList();
+    List<Router> routers = stores.stream().map(RedisStore::router).toList();
+    redlock = deployment.shape() == Shape.REDLOCK ? new Redlock(context, routers) : null;
+    locks =
+        new LeaseDriver(
+            scheduler,
+            intervals,
+            stores,
+            redlock != null ? redlock : LeaseDriver.queue(settings.replicas() > 0));
+    admin = new Admin(context, routers);
   }
 
   /** Opens a backend, and begins to connect. */
-  public static Backend open(Deployment deployment, Settings settings, DriverFactory drivers) {
+  public static Backend open(Deployment deployment, RedisSettings settings, DriverFactory drivers) {
     RedisBackend backend = new RedisBackend(deployment, settings, drivers);
-    backend.wiring.loop().execute(backend.locks::start);
+    backend.locks.start();
     return backend;
   }
 
   /** Returns the driver that a URI asks for. */
   public static DriverFactory driverFor(RedisUri uri) {
-    return (pace, threads) -> {
+    DriverFactory library = libraryFor(uri);
+    Deployment deployment = uri.deployment();
+    if (uri.tls() == null || deployment.shape() != Shape.CLUSTER) {
+      return library;
+    }
+    return (intervals, threads) ->
+        new SeedNamesDriver(library.apply(intervals, threads), deployment.addresses());
+  }
+
+  private static DriverFactory libraryFor(RedisUri uri) {
+    return (intervals, threads) -> {
       if (uri.jedis()) {
         require("redis.clients.jedis.Connection", "client=jedis", "redis.clients:jedis");
-        return OwnedJedis.create(uri.tls(), pace, threads);
+        return OwnedJedis.create(uri.tls(), intervals, threads);
       }
       require("io.lettuce.core.RedisClient", "client=lettuce", "io.lettuce:lettuce-core");
-      return OwnedLettuce.create(uri.tls(), pace, threads);
+      return OwnedLettuce.create(uri.tls(), intervals, threads);
     };
   }
 
   @Override
   public Timing timing() {
-    return wiring.settings().timing();
+    return context.settings().client().timing();
   }
 
   @Override
   public String describe() {
-    return wiring.deployment().describe();
+    return context.deployment().describe();
   }
 
   @Override
-  public Ticket request(Attempt attempt) {
-    return locks.request(attempt);
+  public Attempt request(LockRequest request, LockListener listener) {
+    return locks.request(request, listener);
   }
 
   @Override
@@ -113,7 +147,12 @@ public final class RedisBackend implements Backend {
 
   @Override
   public CompletableFuture<List<MutexInfo>> list(String prefix, int limit) {
-    return admin.list(prefix, limit);
+    return list(prefix, limit, () -> {});
+  }
+
+  @Override
+  public CompletableFuture<List<MutexInfo>> list(String prefix, int limit, Runnable onProgress) {
+    return admin.list(prefix, limit, onProgress);
   }
 
   @Override
@@ -128,10 +167,13 @@ public final class RedisBackend implements Backend {
 
   @Override
   public void close() {
-    locks.awaitStragglers();
-    CompletableFuture.runAsync(locks::close, wiring.loop()).join();
-    wiring.loop().close();
-    wiring.driver().close();
+    if (redlock != null) {
+      redlock.awaitLeaving();
+    }
+    locks.close().join();
+    scheduler.stop();
+    connecting.shutdown();
+    context.driver().close();
     threads.awaitEnd(SHUTDOWN_LIMIT);
   }
 
@@ -143,14 +185,12 @@ public final class RedisBackend implements Backend {
     }
   }
 
-  private static List<Router> routersFor(Wiring wiring) {
-    return switch (wiring.deployment().shape()) {
-      case SENTINEL -> List.of(new Router(wiring, new Sentinels(wiring)));
-      case CLUSTER -> List.of(new Router(wiring, new ClusterSlots(wiring)));
+  private static List<? extends Topology> topologies(ClientContext context) {
+    return switch (context.deployment().shape()) {
+      case SENTINEL -> List.of(new Sentinels(context));
+      case CLUSTER -> List.of(new ClusterSlots(context));
       case SINGLE, REDLOCK ->
-          wiring.deployment().addresses().stream()
-              .map(address -> new Router(wiring, new FixedServer(address)))
-              .toList();
+          context.deployment().addresses().stream().map(FixedServer::new).toList();
     };
   }
 

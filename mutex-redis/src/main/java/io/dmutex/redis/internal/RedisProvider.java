@@ -1,9 +1,9 @@
 package io.dmutex.redis.internal;
 
+import io.dmutex.internal.config.MutexUri;
 import io.dmutex.redis.internal.config.RedisUri;
 import io.dmutex.spi.Backend;
 import io.dmutex.spi.BackendProvider;
-import io.dmutex.spi.MutexUri;
 import java.util.Set;
 
 /** Serves the Redis schemes. */

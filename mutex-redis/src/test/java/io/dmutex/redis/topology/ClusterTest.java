@@ -19,6 +19,7 @@ import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.UnifiedJedis;
 
@@ -31,7 +32,8 @@ class ClusterTest extends ClientTestBase {
   void anyNameUnderAnyPrefixIsHandedOver() throws Exception {
     RedisCluster cluster = cluster(0);
     for (String prefix : List.of("dmutex:", "", "{app}:", "{", "}{", "a{}")) {
-      String uri = cluster.uri() + "?lease=1h&prefix=" + URLEncoder.encode(prefix, UTF_8);
+      String uri =
+          cluster.uri() + "?lease=1h&restart-wait=0s&prefix=" + URLEncoder.encode(prefix, UTF_8);
       try (MutexClient lettuce = connect(uri, "client=lettuce");
           MutexClient jedis = connect(uri, "client=jedis")) {
         for (String name : NAMES) {
@@ -58,6 +60,25 @@ class ClusterTest extends ClientTestBase {
     assertThatThrownBy(() -> connect(seed.uri()).mutex("a").acquire())
         .isInstanceOf(MutexUnavailableException.class)
         .hasMessageContaining("use redis-cluster://");
+  }
+
+  @Test
+  void aWaitOutlastsAnOutageInWhichReadsAreAllowed() throws Exception {
+    RedisCluster cluster = cluster(0);
+    MutexClient client = connect(cluster.uri(), "lease=1h");
+    client.mutex("a").acquire(PATIENCE).close();
+    RedisServer owner = cluster.primaryOf(cluster.slotOf("dmutex:a"));
+    owner.command("CONFIG", "SET", "cluster-allow-reads-when-down", "yes");
+    List<RedisServer> others = cluster.primaries().stream().filter(n -> !n.equals(owner)).toList();
+    others.forEach(RedisServer::freeze);
+    await().until(() -> owner.command("CLUSTER", "INFO").get(0).contains("cluster_state:fail"));
+
+    CompletableFuture<Hold> waiter = client.mutex("a").acquireAsync(PATIENCE.multipliedBy(2));
+    Thread.sleep(1000);
+    assertThat(waiter).isNotDone();
+    others.forEach(RedisServer::resume);
+
+    assertThat(get(waiter).isValid()).isTrue();
   }
 
   @Test
@@ -103,8 +124,8 @@ class ClusterTest extends ClientTestBase {
   @Test
   void replicatedHoldsAndQueuesSurviveAFailover() throws Exception {
     RedisCluster cluster = cluster(1);
-    MutexClient lettuce = connect(cluster.uri(), "client=lettuce", "lease=60s", "timeout=30s");
-    MutexClient jedis = connect(cluster.uri(), "client=jedis", "lease=60s", "timeout=30s");
+    MutexClient lettuce = connect(cluster.uri(), "client=lettuce", "lease=20s", "timeout=30s");
+    MutexClient jedis = connect(cluster.uri(), "client=jedis", "lease=20s", "timeout=30s");
     Hold first = lettuce.mutex("{a}1").acquire(PATIENCE);
     Hold second = jedis.mutex("{a}2").acquire(PATIENCE);
     CompletableFuture<Hold> afterFirst = queue(jedis, "{a}1");
@@ -118,6 +139,43 @@ class ClusterTest extends ClientTestBase {
     second.close();
     assertThat(get(afterFirst).fencingToken()).isGreaterThan(first.fencingToken());
     assertThat(get(afterSecond).fencingToken()).isGreaterThan(second.fencingToken());
+  }
+
+  @Test
+  void holdsThatNoReplicaHadArePutBackAfterAFailoverAndAFlush() throws Exception {
+    RedisCluster cluster = cluster(1);
+    MutexClient holder = connect(cluster.uri(), "lease=20s", "timeout=30s");
+    MutexClient rival = connect(cluster.uri(), "lease=20s", "timeout=30s");
+    assertHandsOver(holder, rival, "a");
+    cluster.awaitReplicated();
+    cluster.pauseReplication();
+    Hold hold = holder.mutex("a").acquire(PATIENCE);
+
+    RedisServer heir = cluster.failOver(cluster.primaryOf(cluster.slotOf("dmutex:a")));
+    CompletableFuture<Hold> next = rival.mutex("a").acquireAsync(PATIENCE.multipliedBy(2));
+
+    await().until(() -> heir.command("GET", "dmutex:a").toString().contains(hold.id()));
+    heir.command("FLUSHALL");
+    await().until(() -> heir.command("GET", "dmutex:a").toString().contains(hold.id()));
+    hold.ensureValid();
+    assertThat(next).isNotDone();
+  }
+
+  @Test
+  void aPrimaryWhoseHighestSlotMovesAwayGoesOnGranting() throws Exception {
+    RedisCluster cluster = cluster(0);
+    RedisServer primary = cluster.primaryOf(cluster.slotOf("dmutex:a"));
+    MutexClient client = connect(cluster.uri(), "lease=1h");
+    client.mutex("a").acquire(PATIENCE).close();
+    int highest =
+        IntStream.of(16_383, 10_921, 5460)
+            .filter(slot -> cluster.primaryOf(slot).equals(primary))
+            .findFirst()
+            .orElseThrow();
+
+    cluster.migrate(highest, otherPrimary(cluster, highest));
+
+    assertHandsOver(client, connect(cluster.uri(), "lease=1h"), "a");
   }
 
   @Test

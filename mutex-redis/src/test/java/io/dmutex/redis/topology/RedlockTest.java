@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
 import io.dmutex.MutexUnavailableException;
+import io.dmutex.internal.MutexClients;
 import io.dmutex.redis.OnBothDrivers;
-import io.dmutex.spi.Backends;
 import io.dmutex.spi.Finding;
 import io.dmutex.testkit.internal.ClientTestBase;
 import io.dmutex.testkit.proxy.Direction;
@@ -45,8 +45,8 @@ class RedlockTest extends ClientTestBase {
 
   @Test
   void theCheckFindsNoFaultWithHealthyServers() {
-    assertThat(Backends.check(connect(redlock.uri(), LEASE, "timeout=30s")))
-        .anyMatch(finding -> finding.topic().equals("permissions"))
+    assertThat(MutexClients.check(connect(redlock.uri(), LEASE, "timeout=30s")))
+        .anyMatch(finding -> finding.topic().equals("trial lock"))
         .noneMatch(finding -> finding.verdict() == Finding.Verdict.FAILURE);
   }
 
@@ -84,7 +84,6 @@ class RedlockTest extends ClientTestBase {
     holderRoute.to(servers.get(2)).refuse();
     Hold first = connect(holderRoute.uri(), LEASE).mutex("a").acquire(PATIENCE);
     MutexClient contender = client();
-    awaitAllVoting();
 
     holderRoute.faults().cut();
     servers.get(1).restartEmpty();
@@ -92,6 +91,51 @@ class RedlockTest extends ClientTestBase {
         contender.mutex("a").acquireAsync(PATIENCE).thenApply(second -> first.isValid());
 
     assertThat(get(overlapped)).isFalse();
+  }
+
+  @Test
+  void aRestartedServerWaitsOutALongerLeaseThatOnlyAnotherServerRemembers() throws Exception {
+    Route holderRoute = closing(redlock.newRoute());
+    holderRoute.to(servers.get(2)).refuse();
+    Hold first = connect(holderRoute.uri(), "lease=12s").mutex("a").acquire(PATIENCE);
+    holderRoute.faults().cut();
+    servers.get(1).restartEmpty();
+    // The two servers that make a majority answer first.
+    Route route = closing(redlock.newRoute());
+    route.to(servers.get(0)).delay(Direction.TO_CLIENT, Duration.ofMillis(20));
+
+    Hold second = connect(route.uri(), "lease=2s").mutex("a").acquire(PATIENCE);
+
+    assertThat(first.isValid()).isFalse();
+    assertThat(second.fencingToken()).isGreaterThan(first.fencingToken());
+  }
+
+  @Test
+  void aHoldOutlastsAFlushOfEveryServer() throws Exception {
+    Hold hold = client().mutex("a").acquire(PATIENCE);
+    servers.forEach(server -> awaitSealOn(server, hold));
+
+    servers.forEach(server -> server.command("FLUSHALL"));
+    CompletableFuture<Hold> next = client().mutex("a").acquireAsync(PATIENCE);
+    Thread.sleep(5000);
+
+    assertThat(next).isNotDone();
+    hold.close();
+    assertThat(get(next).fencingToken()).isGreaterThan(hold.fencingToken());
+  }
+
+  @Test
+  void theHighestTokenFloorHoldsForEveryMajority() throws Exception {
+    long last = 0;
+    for (int unreachable : new int[] {2, 0, 1}) {
+      Route route = closing(redlock.newRoute());
+      route.to(servers.get(unreachable)).refuse();
+      String floor = "token-floor=" + (last == 0 ? 1L << 60 : 0);
+      try (Hold hold = connect(route.uri(), LEASE, floor).mutex("a").acquire(PATIENCE)) {
+        assertThat(hold.fencingToken()).isGreaterThan(last);
+        last = hold.fencingToken();
+      }
+    }
   }
 
   @Test
@@ -110,7 +154,6 @@ class RedlockTest extends ClientTestBase {
 
   @Test
   void tokensRiseWhenTheMajorityChangesAndOneCounterIsFarAhead() throws Exception {
-    awaitAllVoting();
     String farAhead = "redis.call('SET', 'dmutex:\\255token', '8000000000000000')";
     servers.get(0).command("EVAL", farAhead, "0");
     long last = 8_000_000_000_000_000L;
@@ -127,7 +170,6 @@ class RedlockTest extends ClientTestBase {
 
   @Test
   void aVoterThatFallsSilentIsReplacedWithoutStartingOver() throws Exception {
-    awaitAllVoting();
     servers.get(0).command("SET", "dmutex:a", "theirs");
     servers.get(1).command("SET", "dmutex:a", "theirs");
     Route route = closing(redlock.newRoute());
@@ -148,7 +190,6 @@ class RedlockTest extends ClientTestBase {
 
   @Test
   void oneServerUnderTwoNamesHasOneVote() throws Exception {
-    awaitAllVoting();
     servers.get(1).kill();
     String alias = closing(servers.get(0).newProxy()).address();
     String uri =
@@ -161,14 +202,6 @@ class RedlockTest extends ClientTestBase {
 
   private MutexClient client(String... options) {
     return connect(redlock.uri() + "?" + LEASE, options);
-  }
-
-  private void awaitAllVoting() {
-    for (RedisServer server : servers) {
-      await()
-          .until(
-              () -> !server.command("INFO").get(0).matches("(?s).*uptime_in_seconds:[0-5]\\s.*"));
-    }
   }
 
   private static void awaitSealOn(RedisServer server, Hold hold) {

@@ -68,7 +68,7 @@ class ReplicaAcknowledgementTest extends ClientTestBase {
 
   @OnBothDrivers
   void aWaitRidesOutItsPrimaryBeingDemoted(String driver) throws Exception {
-    MutexClient client = connect(redis.uri(), driver, "replicas=1", "lease=1h");
+    MutexClient client = connect(redis.uri(), driver, "replicas=1", "lease=1h", "restart-wait=1s");
     redis.pauseReplication();
     CompletableFuture<Hold> waiter = client.mutex("a").acquireAsync(PATIENCE);
     await().until(() -> primary.command("INFO").get(0).contains("blocked_clients:1"));

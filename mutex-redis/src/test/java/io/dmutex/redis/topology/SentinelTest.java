@@ -19,8 +19,8 @@ class SentinelTest extends ClientTestBase {
 
   @OnBothDrivers
   void aReplicatedHoldAndItsQueueSurviveAFailover(String driver) throws Exception {
-    MutexClient holder = connect(redis.uri(), driver, "lease=1h", "timeout=30s");
-    MutexClient waiter = connect(redis.uri(), driver, "lease=1h", "timeout=30s");
+    MutexClient holder = connect(redis.uri(), driver, "lease=1h", "restart-wait=1s", "timeout=30s");
+    MutexClient waiter = connect(redis.uri(), driver, "lease=1h", "restart-wait=1s", "timeout=30s");
     Hold first = holder.mutex("a").acquire(PATIENCE);
     CompletableFuture<Hold> second = waiter.mutex("a").acquireAsync(PATIENCE.multipliedBy(4));
     await().until(() -> waiters(holder, "a") == 1);
@@ -35,19 +35,21 @@ class SentinelTest extends ClientTestBase {
   }
 
   @OnBothDrivers
-  void aHoldThatNoReplicaHadIsGrantedTwiceAndItsHolderIsTold(String driver) throws Exception {
-    // No heartbeat falls within the test: the change of primary itself must tell the holder.
+  void aHoldThatNoReplicaHadIsPutBackOnTheNewPrimary(String driver) throws Exception {
+    // No heartbeat falls within the test: the change of primary itself must wake the holder.
     MutexClient holder = connect(redis.uri(), driver, "lease=1h");
     redis.pauseReplication();
-    Hold first = holder.mutex("a").acquire(PATIENCE);
-    CompletableFuture<MutexLostException> told = new CompletableFuture<>();
-    first.onLost(told::complete);
+    Hold hold = holder.mutex("a").acquire(PATIENCE);
 
-    redis.failOver();
+    RedisServer primary = redis.failOver();
 
-    Hold second = connect(redis.uri(), driver).mutex("a").acquire(PATIENCE);
-    assertThat(second.fencingToken()).isGreaterThan(first.fencingToken());
-    assertThat(get(told)).hasMessageContaining("its key in Redis");
+    await().until(() -> primary.command("GET", "dmutex:a").toString().contains(hold.id()));
+    MutexClient newcomer = connect(redis.uri(), driver, "timeout=30s");
+    assertThat(newcomer.mutex("a").tryAcquire()).isEmpty();
+    assertThatThrownBy(() -> newcomer.mutex("b").tryAcquire())
+        .isInstanceOf(MutexUnavailableException.class)
+        .hasMessageContaining("taken over from another primary");
+    hold.ensureValid();
   }
 
   @Test

@@ -8,6 +8,7 @@ import org.springframework.integration.support.locks.ExpirableLockRegistry;
 /**
  * A {@code LockRegistry} over any backend. The key is the lock's name, and the lock is {@link
  * io.dmutex.Mutex#asLock()}: owned by a thread, reentrant, and renewed for as long as it is held.
+ * It re-enters, and is re-entered by, a blocking {@code @WithMutex} method on the same client.
  *
  * <p>On Spring Integration 7, {@link DistributedMutexLockRegistry} has the type argument that
  * callers there expect.

@@ -15,7 +15,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** Turns one client's events, which arrive one at a time, into one registry's meters. */
 final class Recorder implements MutexListener {
-  private static final int MOST_LABELS = 100;
+  private static final int MAX_LABELS = 100;
 
   private final MeterRegistry registry;
   private final Tags common;
@@ -29,7 +29,7 @@ final class Recorder implements MutexListener {
   @Override
   public void onEvent(MutexEvent event) {
     String label = event.label().isEmpty() ? "none" : event.label();
-    boolean fits = byLabel.size() < MOST_LABELS || byLabel.containsKey(label);
+    boolean fits = byLabel.size() < MAX_LABELS || byLabel.containsKey(label);
     byLabel.computeIfAbsent(fits ? label : "other", Meters::new).add(event);
   }
 

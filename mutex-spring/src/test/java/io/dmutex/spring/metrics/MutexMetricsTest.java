@@ -7,6 +7,7 @@ import io.dmutex.Hold;
 import io.dmutex.Mutex;
 import io.dmutex.MutexClient;
 import io.dmutex.MutexOptions;
+import io.dmutex.spring.internal.actuator.HealthReport;
 import io.dmutex.testkit.process.ChildJvm;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -15,6 +16,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -51,6 +53,50 @@ class MutexMetricsTest {
             });
     assertThat(registry.getMeters().stream().map(meter -> meter.getId().toString()))
         .noneMatch(id -> id.contains("secret-name"));
+  }
+
+  @Test
+  void theGaugesAreRightAfterEventsWereDropped() throws Exception {
+    CompletableFuture<Void> resume = new CompletableFuture<>();
+    client.addListener(event -> resume.join());
+    new MutexMetrics(client).bindTo(registry);
+    int acquisitions = 40_000; // With three events each, they overflow the engine's backlog.
+    Hold early = client.mutex("early").acquire();
+    client.mutex("kept").acquire();
+    for (int i = 0; i < acquisitions; i++) {
+      client.mutex("a").acquire().close();
+    }
+    early.close();
+    resume.complete(null);
+
+    // Events come in order, so all earlier ones have been counted once this label shows.
+    Mutex marker = client.mutex("marker", MutexOptions.defaults().withLabel("marker"));
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .until(
+            () -> {
+              marker.acquire().close();
+              return registry.find("dmutex.held").tag("label", "marker").gauge() != null;
+            });
+    assertThat(
+            registry
+                .get("dmutex.hold")
+                .tags("label", "none", "outcome", "released")
+                .timer()
+                .count())
+        .isLessThan(acquisitions);
+    assertThat(registry.get("dmutex.waiting").tag("label", "none").gauge().value()).isZero();
+    assertThat(registry.get("dmutex.held").tag("label", "none").gauge().value()).isOne();
+  }
+
+  @Test
+  void healthChecksAreNotCounted() throws Exception {
+    new MutexMetrics(client).bindTo(registry);
+    assertThat(HealthReport.of(client).details()).containsKey("trial lock");
+    client.mutex("a").acquire().close();
+    await().until(() -> registry.find("dmutex.hold").tag("label", "none").timer() != null);
+    assertThat(registry.getMeters())
+        .allMatch(meter -> "none".equals(meter.getId().getTag("label")));
   }
 
   @Test

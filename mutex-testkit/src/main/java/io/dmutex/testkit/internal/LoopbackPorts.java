@@ -22,7 +22,7 @@ public final class LoopbackPorts {
   // A port is unbound while its server is stopped, so a probe cannot tell that another JVM has it.
   // A JVM therefore claims a block of ports by listening on the first one.
   private static final int BLOCK = 100;
-  private static final int MOST_CLAIMS = 70;
+  private static final int MAX_CLAIMS = 70;
   private static final Map<Integer, ServerSocket> CLAIMS = new LinkedHashMap<>();
 
   private static int next = ThreadLocalRandom.current().nextInt(COUNT);
@@ -97,7 +97,7 @@ public final class LoopbackPorts {
       return;
     }
     CLAIMS.put(first, listen(first));
-    if (CLAIMS.size() > MOST_CLAIMS) {
+    if (CLAIMS.size() > MAX_CLAIMS) {
       Iterator<ServerSocket> oldestFirst = CLAIMS.values().iterator();
       oldestFirst.next().close();
       oldestFirst.remove();

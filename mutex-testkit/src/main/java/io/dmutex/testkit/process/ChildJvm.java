@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * is closed or this JVM ends. Freezing needs a Unix-like system.
  */
 public final class ChildJvm implements AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofSeconds(90);
+  private static final Duration TIMEOUT = Duration.ofSeconds(90);
   private static final int TRANSCRIPT_LIMIT = 64 * 1024;
 
   /** Short-lived children spend most of their time starting. */
@@ -98,7 +98,7 @@ public final class ChildJvm implements AutoCloseable {
    * @throws IllegalStateException with all that the child printed, if it ends first or takes 90 s
    */
   public String await(String prefix) throws InterruptedException {
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    long deadline = System.nanoTime() + TIMEOUT.toNanos();
     while (true) {
       Optional<String> line = lines.poll(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
       if (line == null) {
@@ -117,7 +117,7 @@ public final class ChildJvm implements AutoCloseable {
 
   /** Waits up to 90 s for the child to end, and returns its exit code. */
   public int awaitExit() throws InterruptedException {
-    if (!process().waitFor(PATIENCE.toNanos(), TimeUnit.NANOSECONDS)) {
+    if (!process().waitFor(TIMEOUT.toNanos(), TimeUnit.NANOSECONDS)) {
       throw new IllegalStateException(failure("has not ended"));
     }
     return process().exitValue();

@@ -44,8 +44,8 @@ final class Connection {
     toClient = new DelayLine(this::stalled, bytes -> deliver(Direction.TO_CLIENT, bytes));
   }
 
-  void start(InetSocketAddress target, Duration patience) {
-    Threads.start("proxy-to-server", () -> connectAndPump(target, patience));
+  void start(InetSocketAddress target, Duration connectTimeout) {
+    Threads.start("proxy-to-server", () -> connectAndPump(target, connectTimeout));
   }
 
   void strand() {
@@ -62,10 +62,10 @@ final class Connection {
     end(true);
   }
 
-  private void connectAndPump(InetSocketAddress target, Duration patience) {
+  private void connectAndPump(InetSocketAddress target, Duration connectTimeout) {
     try {
       client.setTcpNoDelay(true);
-      connect(target, System.nanoTime() + patience.toNanos());
+      connect(target, System.nanoTime() + connectTimeout.toNanos());
     } catch (IOException e) {
       // The pumps find the socket unusable and pass that on as a reset.
       close(server, true);

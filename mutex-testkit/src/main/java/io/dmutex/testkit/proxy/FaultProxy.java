@@ -27,7 +27,7 @@ public final class FaultProxy implements Faults, AutoCloseable {
   private final Set<Connection> connections = ConcurrentHashMap.newKeySet();
   private @Nullable Listener listener;
   private boolean closed;
-  private volatile Duration patience = Duration.ZERO;
+  private volatile Duration connectTimeout = Duration.ZERO;
 
   private FaultProxy(InetSocketAddress target, int port) {
     this.target = target;
@@ -66,7 +66,7 @@ public final class FaultProxy implements Faults, AutoCloseable {
    * accepts before it dials, which defeats a client that retries only a refused connection.
    */
   public void awaitTarget(Duration limit) {
-    patience = limit;
+    connectTimeout = limit;
   }
 
   /** Returns the totals since the proxy started. */
@@ -174,7 +174,7 @@ public final class FaultProxy implements Faults, AutoCloseable {
             new Connection(socket.accept(), conditions, meter, connections::remove);
         connections.add(connection);
         meter.connected();
-        connection.start(target, patience);
+        connection.start(target, connectTimeout);
       }
     } catch (IOException closedByRefuse) {
       // Closing the socket is the only way to end a blocked accept.

@@ -4,27 +4,53 @@ import io.dmutex.testkit.internal.Threads;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.ZooDefs.Ids;
 import org.apache.zookeeper.ZooKeeper;
 
-/** Reads a ZooKeeper's whole tree, in a session of its own. */
+/** Reads and writes a ZooKeeper's nodes, each time in a session of its own. */
 final class Nodes {
   private static final int SESSION_MILLIS = 30_000;
+
+  /** Tells lock clients that the store has had no earlier life, so they skip the restart wait. */
+  private static final String NEW_STORE = "/dmutex%new";
+
+  private interface Work {
+    void run(ZooKeeper client) throws KeeperException, InterruptedException;
+  }
 
   private Nodes() {}
 
   static List<String> at(String address) {
+    List<String> paths = new ArrayList<>();
+    inSession(address, "list the nodes", client -> addBelow(client, "", paths));
+    return paths;
+  }
+
+  static void declareNew(String address) {
+    inSession(
+        address,
+        "create " + NEW_STORE,
+        client -> {
+          try {
+            client.create(NEW_STORE, new byte[0], Ids.OPEN_ACL_UNSAFE, CreateMode.PERSISTENT);
+          } catch (KeeperException demandsAuthentication) {
+            // Its first lock then takes a second, as on any local server.
+          }
+        });
+  }
+
+  private static void inSession(String address, String action, Work work) {
     try {
       ZooKeeper client = new ZooKeeper(address, SESSION_MILLIS, event -> {});
       try {
-        List<String> paths = new ArrayList<>();
-        addBelow(client, "", paths);
-        return paths;
+        work.run(client);
       } finally {
         client.close();
       }
     } catch (IOException | KeeperException e) {
-      throw new IllegalStateException("Cannot list the nodes at " + address, e);
+      throw new IllegalStateException("Cannot " + action + " at " + address, e);
     } catch (InterruptedException e) {
       throw Threads.interrupted(e);
     }

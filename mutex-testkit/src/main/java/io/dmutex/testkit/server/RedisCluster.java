@@ -37,6 +37,10 @@ public final class RedisCluster extends RedisTopology {
             cluster.addNode(settings, i);
           }
           cluster.introduce();
+          cluster.awaitReady();
+          for (int i = 0; i < SHARDS; i++) {
+            RedisMarker.write(cluster.servers().get(i), (i + 1) * SLOTS / SHARDS - 1);
+          }
         });
     return cluster;
   }

@@ -22,7 +22,8 @@ import java.util.stream.Stream;
  * A real Redis server: a container of {@code DMUTEX_REDIS_IMAGE} where a Docker engine answers, and
  * otherwise the {@code redis-server} on the PATH. {@code DMUTEX_REDIS_SERVER} names a program to
  * run instead of either. It keeps an append-only file, so its keys survive {@link #kill()} and
- * {@link #restart()}.
+ * {@link #restart()}. Under the default prefix it grants at once, with no restart wait, until its
+ * first restart.
  */
 public final class RedisServer extends TestServer {
   private static final String DEFAULT_IMAGE = "redis:7.4-alpine";
@@ -193,6 +194,7 @@ public final class RedisServer extends TestServer {
               : new ContainerLauncher(image(), port);
       RedisServer server = new RedisServer(source.host(), port, launcher, access);
       server.startFirst();
+      RedisMarker.write(server);
       return server;
     }
 

@@ -2,9 +2,7 @@ package io.dmutex.testkit.server;
 
 import java.util.function.Function;
 
-/**
- * Independent Redis servers for Redlock, which counts each only once it has been up for a lease.
- */
+/** Independent Redis servers for Redlock. */
 public final class RedlockServers extends RedisTopology {
   private RedlockServers() {}
 

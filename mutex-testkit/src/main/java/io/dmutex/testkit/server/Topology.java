@@ -22,7 +22,7 @@ import java.util.function.Function;
  */
 public abstract sealed class Topology<S extends TestServer> implements AutoCloseable
     permits RedisTopology, ZooKeeperEnsemble {
-  private static final Duration PATIENCE = Duration.ofSeconds(60);
+  private static final Duration TIMEOUT = Duration.ofSeconds(60);
 
   private final List<S> servers = new CopyOnWriteArrayList<>();
 
@@ -94,7 +94,7 @@ public abstract sealed class Topology<S extends TestServer> implements AutoClose
 
   /** Polls the servers, which may refuse to answer while their roles change. */
   final void await(String what, BooleanSupplier condition) {
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    long deadline = System.nanoTime() + TIMEOUT.toNanos();
     RuntimeException refusal = null;
     while (deadline - System.nanoTime() > 0) {
       try {
@@ -107,7 +107,7 @@ public abstract sealed class Topology<S extends TestServer> implements AutoClose
       Threads.sleep(Duration.ofMillis(50));
     }
     throw new IllegalStateException(
-        this + ": waited " + PATIENCE + " in vain until " + what, refusal);
+        this + ": waited " + TIMEOUT + " in vain until " + what, refusal);
   }
 
   static <T extends TestServer> List<T> awake(List<T> servers) {

@@ -36,6 +36,7 @@ public final class ZooKeeperEnsemble extends Topology<ZooKeeperServer> {
   public static ZooKeeperEnsemble start(ZooKeeperServer.Builder settings) {
     ZooKeeperEnsemble ensemble = new ZooKeeperEnsemble();
     ensemble.form(() -> ensemble.addMembers(settings));
+    ensemble.leader().declareNew();
     return ensemble;
   }
 

@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  * four-letter command. An image that brings its own {@code zoo.cfg} keeps its own tick and limits.
  * {@code DMUTEX_ZOOKEEPER_JARS} names a folder with another version's jars, to run instead of
  * either.
+ *
+ * <p>Locks need no restart wait on its first start. After {@link #restartEmpty()} they do.
  */
 public final class ZooKeeperServer extends TestServer {
   static final int MAX_SESSION_MILLIS = 600_000;
@@ -81,6 +83,10 @@ public final class ZooKeeperServer extends TestServer {
   /** Returns the path of every node that anyone may see. */
   public List<String> nodes() {
     return Nodes.at(host() + ":" + plainPort);
+  }
+
+  void declareNew() {
+    Nodes.declareNew(host() + ":" + plainPort);
   }
 
   @Override
@@ -169,6 +175,12 @@ public final class ZooKeeperServer extends TestServer {
 
     /** Starts the server and waits until it answers. */
     public ZooKeeperServer start() {
+      ZooKeeperServer server = startStandalone();
+      server.declareNew();
+      return server;
+    }
+
+    private ZooKeeperServer startStandalone() {
       if (ownJvm) {
         return startMember(1, Map.of());
       }

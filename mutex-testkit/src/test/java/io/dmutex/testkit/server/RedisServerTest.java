@@ -3,7 +3,7 @@ package io.dmutex.testkit.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.dmutex.spi.MutexUri;
+import io.dmutex.internal.config.MutexUri;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;

@@ -14,16 +14,17 @@ import org.junit.jupiter.api.extension.ExtendWith;
 
 @ExtendWith(ServerExtension.class)
 class ZooKeeperServerTest {
-  private static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
   @Test
   void comesBackOnItsAddressWithOrWithoutData(@Dedicated ZooKeeperServer server) throws Exception {
     try (ZooKeeper client = connect(server, 30_000)) {
+      assertThat(client.getChildren("/", false)).contains("dmutex%new");
       client.create("/kept", new byte[0], OPEN_ACL_UNSAFE, CreateMode.EPHEMERAL);
       server.kill();
       assertThatThrownBy(() -> server.command("srvr")).isInstanceOf(UncheckedIOException.class);
       server.restart();
-      await().atMost(PATIENCE).ignoreExceptions().until(() -> client.exists("/kept", null) != null);
+      await().atMost(TIMEOUT).ignoreExceptions().until(() -> client.exists("/kept", null) != null);
       client.create("/erased", new byte[0], OPEN_ACL_UNSAFE, CreateMode.PERSISTENT);
     }
 
@@ -49,14 +50,14 @@ class ZooKeeperServerTest {
       client.create("/swept", new byte[0], OPEN_ACL_UNSAFE, CreateMode.CONTAINER);
       client.delete(
           client.create("/swept/child", new byte[0], OPEN_ACL_UNSAFE, CreateMode.EPHEMERAL), -1);
-      await().atMost(PATIENCE).until(() -> client.exists("/swept", null) == null);
+      await().atMost(TIMEOUT).until(() -> client.exists("/swept", null) == null);
     }
     assertThat(server.command("mntr")).contains("zk_znode_count");
   }
 
   private static ZooKeeper connect(ZooKeeperServer server, int sessionMillis) throws Exception {
     ZooKeeper client = new ZooKeeper(server.address(), sessionMillis, event -> {});
-    await().atMost(PATIENCE).until(() -> client.getState().isConnected());
+    await().atMost(TIMEOUT).until(() -> client.getState().isConnected());
     return client;
   }
 }

@@ -1,12 +1,16 @@
 package io.dmutex.zookeeper.internal;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import io.dmutex.MutexInfo;
 import io.dmutex.MutexUnavailableException;
+import io.dmutex.internal.text.Names;
+import io.dmutex.spi.Holder;
+import io.dmutex.zookeeper.internal.connection.CuratorClient;
 import io.dmutex.zookeeper.internal.format.Layout;
+import io.dmutex.zookeeper.internal.format.Marker;
 import io.dmutex.zookeeper.internal.format.NodeData;
 import io.dmutex.zookeeper.internal.format.NodeName;
+import io.dmutex.zookeeper.internal.marker.MarkerNode;
+import io.dmutex.zookeeper.internal.queue.CuratorRecipes;
 import io.dmutex.zookeeper.internal.queue.Limits;
 import io.dmutex.zookeeper.internal.session.Pipeline;
 import io.dmutex.zookeeper.internal.session.Pipeline.Content;
@@ -21,37 +25,35 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Consumer;
-import org.apache.zookeeper.data.Stat;
 
-/**
- * Answers the operator's questions. A question cut off by an outage is asked again from the top.
- */
+/** Answers the operator's queries. A query cut off by an outage is asked again from the top. */
 final class Admin {
   private static final int INSPECTED_AT_ONCE = 64;
 
   // The names under the root must fit one reply: 1 MiB for a borrowed client, 64 MiB for ours.
-  private static final int MOST_NAMES_IF_SHARED = 10_000;
-  private static final int MOST_NAMES = 500_000;
+  private static final int MAX_NAMES_IF_SHARED = 10_000;
+  private static final int MAX_NAMES = 500_000;
 
-  private record Held(String nodePath, MutexInfo info) {}
+  private record Held(String nodePath, boolean revocable, MutexInfo info) {}
 
   private final Session session;
   private final Layout layout;
-  private final ScheduledExecutorService timer;
-  private final int mostNames;
-  private final Set<Question<?>> open = new LinkedHashSet<>();
+  private final MarkerNode markerNode;
+  private final long tokenFloor;
+  private final int maxNames;
+  private final Set<Query<?>> open = new LinkedHashSet<>();
 
-  Admin(Session session, Layout layout, ScheduledExecutorService timer, boolean sharesSession) {
+  Admin(CuratorClient client, Session session, Layout layout, long tokenFloor) {
     this.session = session;
     this.layout = layout;
-    this.timer = timer;
-    this.mostNames = sharesSession ? MOST_NAMES_IF_SHARED : MOST_NAMES;
+    this.markerNode = new MarkerNode(client, layout);
+    this.tokenFloor = tokenFloor;
+    this.maxNames = client.isShared() ? MAX_NAMES_IF_SHARED : MAX_NAMES;
   }
 
   CompletableFuture<Optional<MutexInfo>> inspect(String name) {
-    return new Question<Optional<MutexInfo>>() {
+    return new Query<Optional<MutexInfo>>() {
       @Override
       void ask(Pipeline pipeline) {
         findHolder(name, pipeline, held -> answer.complete(held.map(Held::info)));
@@ -60,12 +62,12 @@ final class Admin {
   }
 
   CompletableFuture<List<MutexInfo>> list(String prefix, int limit) {
-    return new Question<List<MutexInfo>>() {
+    return new Query<List<MutexInfo>>() {
       @Override
       void ask(Pipeline pipeline) {
         children(
             layout.root(),
-            mostNames,
+            maxNames,
             pipeline,
             children -> {
               List<String> names =
@@ -104,8 +106,8 @@ final class Admin {
   }
 
   CompletableFuture<Boolean> breakHold(String name, String holdId) {
-    return new Question<Boolean>() {
-      private boolean deleteMayHaveRun;
+    return new Query<Boolean>() {
+      private boolean writeMayHaveRun;
 
       @Override
       void ask(Pipeline pipeline) {
@@ -115,50 +117,68 @@ final class Admin {
             held ->
                 held.filter(it -> !it.info().isForeign() && it.info().holdId().equals(holdId))
                     .ifPresentOrElse(
-                        it -> delete(it.nodePath(), pipeline),
-                        () -> answer.complete(deleteMayHaveRun)));
+                        it -> revoke(it, pipeline), () -> answer.complete(writeMayHaveRun)));
       }
 
       // The first node stays first until it is gone, so this cannot hit a waiter.
-      private void delete(String path, Pipeline pipeline) {
+      private void revoke(Held held, Pipeline pipeline) {
+        if (!held.revocable()) {
+          answer.completeExceptionally(cannotRevoke(held.info()));
+        }
         if (answer.isDone()) {
           return;
         }
-        deleteMayHaveRun = true;
-        pipeline.delete(
-            path,
+        boolean ranBefore = writeMayHaveRun;
+        writeMayHaveRun = true;
+        MutexInfo info = held.info();
+        pipeline.write(
+            held.nodePath(),
+            NodeData.revoked(new Holder(info.host(), info.pid(), info.label())),
             reply -> {
-              if (reply.ok() || reply.missing()) {
-                answer.complete(reply.ok());
+              if (reply.ok()) {
+                // A new holder watches only the marker, and reads its node when that changes.
+                markerNode.touch(pipeline, () -> answer.complete(true));
+              } else if (reply.missing()) {
+                answer.complete(ranBefore);
               } else {
-                answer.completeExceptionally(reply.refusal("delete " + path));
+                answer.completeExceptionally(reply.refusal("write " + held.nodePath()));
               }
             });
       }
     }.submit();
   }
 
-  void resumed(Pipeline pipeline) {
-    List.copyOf(open).forEach(question -> question.start(pipeline));
+  /** Returns the floor that this client's tokens would have now: the root's, or else its own. */
+  CompletableFuture<Long> tokenFloor() {
+    return new Query<Long>() {
+      @Override
+      void ask(Pipeline pipeline) {
+        markerNode.read(
+            pipeline,
+            marker -> answer.complete(Math.max(tokenFloor, marker.map(Marker::floor).orElse(0L))));
+      }
+    }.submit();
   }
 
-  private abstract class Question<T> {
+  void resumed(Pipeline pipeline) {
+    List.copyOf(open).forEach(query -> query.start(pipeline));
+  }
+
+  private abstract class Query<T> {
     final CompletableFuture<T> answer = new CompletableFuture<>();
 
     abstract void ask(Pipeline pipeline);
 
     final CompletableFuture<T> submit() {
-      Future<?> deadline =
-          timer.schedule(
-              () -> session.serial().execute(this::failIfCutOff),
-              session.answerWithinNanos(),
-              NANOSECONDS);
-      session.serial().execute(this::open);
+      // Just before the engine's time-out, so that the user learns why there is no connection.
+      long nanos = session.timing().timeout().toNanos() / 10 * 9;
+      Future<?> deadline = session.scheduler().after(nanos, this::failIfCutOff);
+      session.scheduler().execute(this::open);
       var unused =
           answer.whenComplete(
               (value, failure) -> {
                 deadline.cancel(false);
-                session.serial().execute(() -> open.remove(this));
+                session.scheduler().execute(() -> open.remove(this));
               });
       return answer;
     }
@@ -167,36 +187,58 @@ final class Admin {
       String lockPath = layout.pathOf(name);
       children(
           lockPath,
-          Limits.MOST_LISTABLE,
+          Limits.MAX_LISTABLE,
           pipeline,
           children -> {
             List<NodeName> queue =
-                children.stream().map(NodeName::new).filter(NodeName::isContender).toList();
-            if (queue.isEmpty()) {
+                children.stream().map(NodeName::new).filter(NodeName::isInQueue).toList();
+            if (!queue.isEmpty()) {
+              readHolder(name, Collections.min(queue), queue.size() - 1, pipeline, then);
+            } else if (children.contains(CuratorRecipes.SEMAPHORE_LEASES)) {
+              findSemaphore(name, pipeline, then);
+            } else {
               then.accept(Optional.empty());
-              return;
             }
-            NodeName first = Collections.min(queue);
-            String path = lockPath + "/" + first;
-            int waiters = queue.size() - 1;
-            pipeline.read(
-                path,
-                reply -> {
-                  if (reply.missing()) {
-                    findHolder(name, pipeline, then);
-                    return;
-                  }
-                  MutexInfo info =
-                      reply.ok()
-                          ? describe(name, first, reply.value(), waiters)
-                          : MutexInfo.foreign(name, waiters);
-                  then.accept(Optional.of(new Held(path, info)));
-                });
           });
     }
 
+    private void readHolder(
+        String name, NodeName node, int waiters, Pipeline pipeline, Consumer<Optional<Held>> then) {
+      String path = layout.pathOf(name) + "/" + node;
+      List<Marker> marker = new ArrayList<>(1);
+      // Clients of the first release know no marker, and add a floor that they must all agree on.
+      if (node.isOfCurrentFormat()) {
+        markerNode.read(pipeline, found -> found.ifPresent(marker::add));
+      }
+      pipeline.read(
+          path,
+          reply -> {
+            if (reply.missing()) {
+              findHolder(name, pipeline, then);
+              return;
+            }
+            MutexInfo info = MutexInfo.foreign(name, waiters);
+            if (reply.ok()) {
+              long czxid = reply.value().stat().getCzxid();
+              long token = marker.isEmpty() ? czxid + tokenFloor : marker.get(0).tokenOf(czxid);
+              info = describe(name, node, reply.value(), token, waiters);
+            }
+            then.accept(Optional.of(new Held(path, node.isOfCurrentFormat(), info)));
+          });
+    }
+
+    private void findSemaphore(String name, Pipeline pipeline, Consumer<Optional<Held>> then) {
+      String path = layout.pathOf(name) + "/" + CuratorRecipes.SEMAPHORE_LEASES;
+      Held foreign = new Held(path, /* revocable= */ false, MutexInfo.foreign(name, 0));
+      pipeline.stat(
+          path,
+          leases ->
+              then.accept(
+                  Optional.of(foreign).filter(it -> CuratorRecipes.isSemaphoreInUse(leases))));
+    }
+
     /** Lists a node, after making sure that the reply will not break the connection. */
-    final void children(String path, int most, Pipeline pipeline, Consumer<List<String>> then) {
+    final void children(String path, int max, Pipeline pipeline, Consumer<List<String>> then) {
       if (answer.isDone()) {
         return;
       }
@@ -206,11 +248,11 @@ final class Admin {
             int count = stat.ok() ? stat.value().getNumChildren() : 0;
             if (!stat.ok() && !stat.missing()) {
               answer.completeExceptionally(stat.refusal("read " + path));
-            } else if (count > most) {
+            } else if (count > max) {
               answer.completeExceptionally(
                   new MutexUnavailableException(
                       "%s has %d children, and no more than %d can be listed"
-                          .formatted(path, count, most)));
+                          .formatted(path, count, max)));
             } else if (count == 0) {
               then.accept(List.of());
             } else {
@@ -247,12 +289,19 @@ final class Admin {
     }
   }
 
-  private static MutexInfo describe(String name, NodeName node, Content content, int waiters) {
-    Stat stat = content.stat();
-    Instant since = Instant.ofEpochMilli(stat.getMtime());
+  private static MutexInfo describe(
+      String name, NodeName node, Content content, long token, int waiters) {
+    Instant since = Instant.ofEpochMilli(content.stat().getMtime());
     return NodeData.parse(content.data())
-        .map(
-            holder -> MutexInfo.of(name, node.attemptId(), holder, since, stat.getCzxid(), waiters))
+        .map(holder -> holder.describe(name, node.attemptId(), since, token, waiters))
         .orElseGet(() -> MutexInfo.foreign(name, waiters));
+  }
+
+  /** Deleting its node would let the next waiter begin before it has been told. */
+  private static MutexUnavailableException cannotRevoke(MutexInfo info) {
+    return new MutexUnavailableException(
+        ("this version breaks a hold by revoking it, but the holder (pid %d on %s) runs an earlier"
+                + " release, which would not notice. Stop that process to free the lock")
+            .formatted(info.pid(), Names.quote(info.host())));
   }
 }

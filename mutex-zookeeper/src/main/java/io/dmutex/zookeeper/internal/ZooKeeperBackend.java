@@ -1,49 +1,59 @@
 package io.dmutex.zookeeper.internal;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-
 import io.dmutex.MutexInfo;
+import io.dmutex.internal.concurrent.DaemonThreads;
+import io.dmutex.internal.concurrent.SystemScheduler;
+import io.dmutex.internal.config.ClientSettings;
+import io.dmutex.internal.config.MutexUri;
+import io.dmutex.internal.config.Timing;
 import io.dmutex.spi.Attempt;
 import io.dmutex.spi.Backend;
-import io.dmutex.spi.DaemonThreads;
 import io.dmutex.spi.Finding;
-import io.dmutex.spi.MutexUri;
-import io.dmutex.spi.Ticket;
-import io.dmutex.spi.Timing;
-import io.dmutex.zookeeper.internal.connection.Link;
+import io.dmutex.spi.LockListener;
+import io.dmutex.spi.LockRequest;
+import io.dmutex.zookeeper.internal.connection.CuratorClient;
 import io.dmutex.zookeeper.internal.format.Layout;
-import io.dmutex.zookeeper.internal.queue.Locks;
+import io.dmutex.zookeeper.internal.marker.MarkerTracker;
+import io.dmutex.zookeeper.internal.queue.LockQueues;
 import io.dmutex.zookeeper.internal.session.Session;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
 
 /** Locks as queues of ephemeral, sequential nodes. */
 public final class ZooKeeperBackend implements Backend {
   /** The root, unless the user names another. */
   public static final String DEFAULT_ROOT = "/dmutex";
 
-  private static final Duration CLOSE_WAIT = Duration.ofSeconds(1);
+  private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(1);
 
   private final DaemonThreads threads = new DaemonThreads();
-  private final ScheduledExecutorService timer = threads.scheduler("zookeeper");
-  private final Link link;
+  private final SystemScheduler scheduler = new SystemScheduler(threads, "zookeeper");
+  private final ScheduledThreadPoolExecutor poller = threads.scheduler("zookeeper-session");
+  private final CuratorClient client;
   private final String description;
   private final Session session;
-  private final Locks locks;
+  private final LockQueues queues;
   private final Admin admin;
-  private final Checkup checkup;
+  private final ServerCheck serverCheck;
 
-  private ZooKeeperBackend(Link link, Layout layout, Timing timing) {
-    this.link = link;
-    this.description = "ZooKeeper at " + link.connectString();
-    this.session = new Session(link, layout.root(), timing, timer);
-    this.locks = new Locks(link, layout, session);
-    this.admin = new Admin(session, layout, timer, link.isShared());
-    this.checkup = new Checkup(link, locks, session, timer, layout.root(), timing.lease());
+  private ZooKeeperBackend(CuratorClient client, Layout layout, ClientSettings settings) {
+    this.client = client;
+    this.description = "ZooKeeper at " + client.connectString();
+    // The poller has work only when the connection changes, and keeps no thread in between.
+    poller.setKeepAliveTime(1, TimeUnit.SECONDS);
+    poller.allowCoreThreadTimeOut(true);
+    this.session = new Session(client, layout.root(), settings.timing(), scheduler, poller);
+    ThreadFactory probes = threads.factory("zookeeper-marker");
+    MarkerTracker marker = new MarkerTracker(client, layout, session, probes, settings);
+    this.queues = new LockQueues(client, layout, session, marker);
+    this.admin = new Admin(client, session, layout, settings.tokenFloor());
+    this.serverCheck = new ServerCheck(client, session, admin, settings.timing().lease());
+    marker.listen(queues);
   }
 
   /**
@@ -51,16 +61,16 @@ public final class ZooKeeperBackend implements Backend {
    *
    * @param root a path from {@link Layout#cleanPath}, below any namespace and chroot
    */
-  public static Backend open(Link link, String root, Timing timing) {
-    String namespace = Layout.cleanPath("The namespace", link.curator().getNamespace());
+  public static Backend open(CuratorClient client, String root, ClientSettings settings) {
+    String namespace = Layout.cleanPath("The namespace", client.namespace());
     String fullRoot = namespace + root;
-    if (link.chroot().isEmpty()
+    if (client.chroot().isEmpty()
         && (fullRoot.isEmpty() || (fullRoot + "/").startsWith("/zookeeper/"))) {
       throw new IllegalArgumentException(
           "The root cannot be / or lie in /zookeeper, where the server keeps its own nodes");
     }
-    ZooKeeperBackend backend = new ZooKeeperBackend(link, new Layout(fullRoot), timing);
-    backend.session.start(backend.locks, backend.admin::resumed);
+    ZooKeeperBackend backend = new ZooKeeperBackend(client, new Layout(fullRoot), settings);
+    backend.session.start(backend.queues, backend.admin::resumed);
     return backend;
   }
 
@@ -80,8 +90,8 @@ public final class ZooKeeperBackend implements Backend {
   }
 
   @Override
-  public Ticket request(Attempt attempt) {
-    return locks.request(attempt);
+  public Attempt request(LockRequest request, LockListener listener) {
+    return queues.request(request, listener);
   }
 
   @Override
@@ -101,24 +111,21 @@ public final class ZooKeeperBackend implements Backend {
 
   @Override
   public CompletableFuture<List<Finding>> check() {
-    return checkup.run();
+    return serverCheck.run();
   }
 
   @Override
   public void close() {
     // A borrowed session outlives us, so it is followed until the last of our nodes is gone.
-    CountDownLatch tidied = new CountDownLatch(1);
-    session.serial().execute(() -> locks.close(tidied::countDown, session::stop));
+    CompletableFuture<Void> cleanedUp = new CompletableFuture<>();
+    scheduler.execute(() -> queues.close(() -> cleanedUp.complete(null), session::stop));
+    scheduler.atMost(CLOSE_TIMEOUT.toNanos(), cleanedUp).join();
     // An interrupt would keep the client from ending its session.
     boolean interrupted = Thread.interrupted();
-    try {
-      boolean unused = tidied.await(CLOSE_WAIT.toMillis(), MILLISECONDS);
-    } catch (InterruptedException e) {
-      interrupted = true;
-    }
-    link.close();
-    timer.shutdown();
-    threads.awaitEnd(CLOSE_WAIT);
+    client.close();
+    scheduler.stop();
+    poller.shutdown();
+    threads.awaitEnd(CLOSE_TIMEOUT);
     if (interrupted) {
       Thread.currentThread().interrupt();
     }

@@ -1,11 +1,10 @@
 package io.dmutex.zookeeper.internal;
 
+import io.dmutex.internal.config.MutexUri;
 import io.dmutex.spi.Backend;
 import io.dmutex.spi.BackendProvider;
-import io.dmutex.spi.MutexUri;
-import io.dmutex.spi.Timing;
 import io.dmutex.zookeeper.internal.connection.Ensemble;
-import io.dmutex.zookeeper.internal.connection.OwnedLink;
+import io.dmutex.zookeeper.internal.connection.OwnedClient;
 import java.util.Set;
 
 /** Serves {@code zookeeper://}. */
@@ -21,8 +20,8 @@ public final class ZooKeeperProvider implements BackendProvider {
   @Override
   public Backend open(MutexUri uri) {
     Ensemble ensemble = new Ensemble(uri);
-    Timing timing = uri.timing();
     String root = ZooKeeperBackend.rootOf(uri);
-    return ZooKeeperBackend.open(new OwnedLink(ensemble, timing), root, timing);
+    return ZooKeeperBackend.open(
+        new OwnedClient(ensemble, uri.settings().timing()), root, uri.settings());
   }
 }

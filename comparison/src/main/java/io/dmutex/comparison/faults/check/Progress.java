@@ -32,7 +32,7 @@ final class Progress {
     for (Event.Orphaned orphaned : timeline.all(Event.Orphaned.class)) {
       Tenure gone = timeline.tenure(orphaned.hold());
       long next = timeline.successorOf(gone).map(Tenure::begin).orElse(Tenure.NEVER);
-      if (isLate(orphaned.at(), next, TAKEOVER_LEASES)) {
+      if (isLate(orphaned.at(), next, TAKEOVER_LEASES * lease)) {
         report(
             Kind.SLOW_TAKEOVER,
             orphaned.at(),
@@ -43,6 +43,26 @@ final class Progress {
       }
     }
     return times;
+  }
+
+  /**
+   * A lock that a fault may withhold is granted again once that time is over and its holder is
+   * done. Half a lease is allowed for the clients to notice either.
+   */
+  void checkWithheldLocks() {
+    for (Event.Withheld withheld : timeline.all(Event.Withheld.class)) {
+      long from = withheld.at();
+      long due = Math.max(from + withheld.duration(), timeline.endOfHolds(withheld.lock(), from));
+      long next =
+          timeline.firstHoldAfter(withheld.lock(), from).map(Tenure::begin).orElse(Tenure.NEVER);
+      if (isLate(from, next, due - from + lease / 2)) {
+        report(
+            Kind.SLOW_TAKEOVER,
+            from,
+            "%s was not granted %s, though it was due after %s"
+                .formatted(withheld.lock(), delay(from, next), seconds(due - from)));
+      }
+    }
   }
 
   /** After a fault, every contender gets a lock again. Returns how long the last one took. */
@@ -62,7 +82,7 @@ final class Progress {
           }
         }
       }
-      if (!healed.contenders().isEmpty() && isLate(healed.at(), done, RECOVERY_LEASES)) {
+      if (!healed.contenders().isEmpty() && isLate(healed.at(), done, RECOVERY_LEASES * lease)) {
         String who = unserved.isEmpty() ? last : String.join(", ", unserved);
         report(Kind.SLOW_RECOVERY, healed.at(), who + " got no lock " + delay(healed.at(), done));
       }
@@ -83,9 +103,7 @@ final class Progress {
   void checkLosses() {
     for (Tenure lost : timeline.tenures.stream().filter(Tenure::wasLost).toList()) {
       long at = Math.min(lost.told, lost.released);
-      if (!wasDisturbed(at - lease, at)
-          && !timeline.isExempt(lost, at)
-          && timeline.pauses.ofMachine(at - lease, at) < lease / 5) {
+      if (!wasDisturbed(at - lease, at) && timeline.pauses.ofMachine(at - lease, at) < lease / 5) {
         report(Kind.NEEDLESS_LOSS, at, lost + " was lost with no fault that could explain it");
       }
     }
@@ -132,8 +150,8 @@ final class Progress {
             .anyMatch(fault -> !fault.harmless() && settled <= fault.at() && fault.at() <= to);
   }
 
-  private boolean isLate(long from, long to, int leases) {
-    return to == Tenure.NEVER || to - from - timeline.pauses.ofMachine(from, to) > leases * lease;
+  private boolean isLate(long from, long to, long limit) {
+    return to == Tenure.NEVER || to - from - timeline.pauses.ofMachine(from, to) > limit;
   }
 
   private static String delay(long from, long to) {

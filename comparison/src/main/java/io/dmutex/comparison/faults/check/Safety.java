@@ -21,28 +21,22 @@ final class Safety {
     this.violations = violations;
   }
 
-  /** No two holds on a lock are valid at once. Returns how many pairs the exception covers. */
-  int checkExclusion() {
-    int excused = 0;
+  /** No two holds on a lock are valid at once. */
+  void checkExclusion() {
     for (List<Tenure> tenures : timeline.locks()) {
       List<Tenure> valid = new ArrayList<>();
       for (Tenure later : tenures.stream().filter(Tenure::wasSeenValid).toList()) {
         valid.removeIf(earlier -> earlier.end() <= later.begin());
         for (Tenure earlier : valid) {
-          if (eitherIsExempt(earlier, later)) {
-            excused++;
-          } else {
-            String until = seconds(earlier.end());
-            report(
-                Kind.OVERLAP,
-                later.begin(),
-                later + " began, but " + earlier + " was valid until " + until);
-          }
+          String until = seconds(earlier.end());
+          report(
+              Kind.OVERLAP,
+              later.begin(),
+              later + " began, but " + earlier + " was valid until " + until);
         }
         valid.add(later);
       }
     }
-    return excused;
   }
 
   /** A lost hold's listener runs before the next grant or, in a paused process, once that wakes. */
@@ -54,7 +48,7 @@ final class Safety {
         timeline
             .successorOf(lost)
             .filter(next -> next.begin() < lost.told && next.begin() < lost.released)
-            .filter(next -> !eitherIsExempt(lost, next) && !sleptThrough(lost, next))
+            .filter(next -> !sleptThrough(lost, next))
             .ifPresent(
                 next ->
                     report(
@@ -65,7 +59,7 @@ final class Safety {
     }
   }
 
-  /** Tokens are positive and rise from grant to grant. Nothing is exempt from that. */
+  /** Tokens are positive and rise from grant to grant. */
   void checkTokens() {
     for (List<Tenure> tenures : timeline.locks()) {
       NavigableMap<Long, Tenure> byToken = new TreeMap<>();
@@ -104,16 +98,11 @@ final class Safety {
   }
 
   /**
-   * Workers see grants in the order in which they were made, as long as holds exclude each other.
-   * Where they need not, only a call that began after the other had returned is known to be later.
+   * Workers see valid grants in the order in which they were made. One that expired on its way is
+   * known to be later only if its call began after the other had returned.
    */
-  private boolean surelyPrecedes(Tenure earlier, Tenure later) {
-    return earlier.begin() < later.asked()
-        || (later.wasSeenValid() && !eitherIsExempt(earlier, later));
-  }
-
-  private boolean eitherIsExempt(Tenure earlier, Tenure later) {
-    return timeline.isExempt(earlier, later.begin()) || timeline.isExempt(later, later.begin());
+  private static boolean surelyPrecedes(Tenure earlier, Tenure later) {
+    return earlier.begin() < later.asked() || later.wasSeenValid();
   }
 
   private boolean sleptThrough(Tenure lost, Tenure next) {

@@ -23,16 +23,12 @@ final class Timeline {
   private final List<Event> events;
   private final Map<String, Tenure> byId = new HashMap<>();
   private final Map<String, List<Tenure>> byLock;
-  private final List<Event.KeyLost> keyLosses;
-  private final List<Event.Deposed> depositions;
 
   Timeline(List<Event> events) {
     this.events = events;
     started = (Event.Started) events.get(0);
     lease = started.lease();
     pauses = new Pauses(all(Event.Paused.class), all(Event.Frozen.class));
-    keyLosses = all(Event.KeyLost.class);
-    depositions = all(Event.Deposed.class);
     events.forEach(this::attach);
     tenures = byId.values().stream().sorted(Comparator.comparingLong(Tenure::begin)).toList();
     byLock = tenures.stream().collect(groupingBy(Tenure::lock));
@@ -62,34 +58,25 @@ final class Timeline {
 
   /** Returns the next hold on the same lock that anyone could use. */
   Optional<Tenure> successorOf(Tenure tenure) {
-    return byLock.getOrDefault(tenure.lock(), List.of()).stream()
-        .filter(next -> next.begin() > tenure.begin() && next.wasSeenValid())
-        .findFirst();
+    return firstHoldAfter(tenure.lock(), tenure.begin());
   }
 
-  /**
-   * Tells whether the documented exception covers a hold at some time: it had been broken or its
-   * Redis primary had lost keys or its place by then, and it ended within half a lease of that.
-   */
-  boolean isExempt(Tenure tenure, long time) {
-    return Stream.concat(
-            keyLosses.stream()
-                .filter(loss -> strikes(loss, tenure) && loss.from() <= time)
-                .map(Event::at),
-            depositions.stream().map(Event::at).filter(at -> at <= time))
-        .anyMatch(
-            at ->
-                tenure.end() - at
-                    <= lease / 2 + pauses.ofMachineOr(tenure.worker(), at, tenure.end()));
+  /** Returns the first hold on a lock, of those that anyone could use, that began after a time. */
+  Optional<Tenure> firstHoldAfter(String lock, long time) {
+    return holdsOf(lock).filter(next -> next.begin() > time && next.wasSeenValid()).findFirst();
   }
 
-  private static boolean strikes(Event.KeyLost loss, Tenure tenure) {
-    if (loss.hold() != null) {
-      return loss.hold().equals(tenure.grant.hold());
-    }
-    return loss.lock().equals(tenure.lock())
-        && tenure.asked() <= loss.at()
-        && loss.from() <= Math.max(tenure.begin(), tenure.end());
+  /** Returns when the holds on a lock that had begun by some time had all ended. */
+  long endOfHolds(String lock, long begunBy) {
+    return holdsOf(lock)
+        .filter(hold -> hold.begin() <= begunBy)
+        .mapToLong(Tenure::end)
+        .max()
+        .orElse(0);
+  }
+
+  private Stream<Tenure> holdsOf(String lock) {
+    return byLock.getOrDefault(lock, List.of()).stream();
   }
 
   private void attach(Event event) {

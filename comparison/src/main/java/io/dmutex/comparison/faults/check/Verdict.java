@@ -12,7 +12,6 @@ import java.util.List;
  * What the checker found in one history.
  *
  * @param refusals the reads and writes that the store refused for a stale token
- * @param excusedOverlaps the pairs of valid holds that a documented exception covers
  * @param takeovers the microseconds from each holder's end to its successor's grant
  * @param recoveries the microseconds from the end of each fault until everyone had been served
  */
@@ -22,7 +21,6 @@ public record Verdict(
     int grants,
     long lostHolds,
     long refusals,
-    int excusedOverlaps,
     List<Long> takeovers,
     List<Long> recoveries,
     List<Violation> violations) {
@@ -37,7 +35,7 @@ public record Verdict(
     List<Violation> violations = new ArrayList<>(errors(timeline));
 
     Safety safety = new Safety(timeline, violations);
-    int excused = safety.checkExclusion();
+    safety.checkExclusion();
     safety.checkNotices();
     safety.checkTokens();
     safety.checkUpdates();
@@ -45,6 +43,7 @@ public record Verdict(
     Progress progress = new Progress(timeline, violations);
     List<Long> takeovers = progress.checkTakeovers();
     List<Long> recoveries = progress.checkRecoveries();
+    progress.checkWithheldLocks();
     progress.checkLeftovers();
     progress.checkLosses();
     progress.checkAnswers();
@@ -57,7 +56,6 @@ public record Verdict(
         timeline.tenures.stream().filter(Tenure::wasLost).count(),
         timeline.all(Event.Read.class).stream().filter(read -> !read.accepted()).count()
             + timeline.all(Event.Wrote.class).stream().filter(write -> !write.accepted()).count(),
-        excused,
         takeovers,
         recoveries,
         violations);

@@ -9,7 +9,20 @@ final class AnyRedis {
   /** The options of three workers, so that both drivers contend in every run. */
   static final List<String> WORKERS = List.of("client=lettuce", "client=jedis", "client=jedis");
 
+  /** Far more than the locks need, so that only a fault fills it. */
+  static final int MAX_MEMORY = 16 << 20;
+
+  /** For so many leases a promoted replica grants nothing. */
+  static final double PROMOTION_WAIT = 1.5;
+
   private AnyRedis() {}
+
+  /** Returns the settings of a typical hosted server. */
+  static RedisServer.Builder settings() {
+    return RedisServer.builder()
+        .local()
+        .arguments("--maxmemory", String.valueOf(MAX_MEMORY), "--maxmemory-policy", "volatile-lru");
+  }
 
   static String keyOf(String lock) {
     return "dmutex:" + lock;

@@ -12,7 +12,7 @@ public interface Deployment extends AutoCloseable {
   /** Returns the faults that are particular to it. */
   List<Fault> faults();
 
-  /** Waits until the servers agree on their roles, and records any key that they may have lost. */
+  /** Waits until the servers agree on their roles. */
   void settle();
 
   /** Returns the lock keys, queues or nodes that the servers store, read without the library. */

@@ -20,22 +20,25 @@ final class Ensemble extends Servers<ZooKeeperServer> {
 
   @Override
   public List<Fault> faults() {
-    return List.of(
-        kill("the leader", scene -> ensemble.leader()),
-        Fault.alone(
-            "restart each server in turn",
-            scene -> {
-              ensemble.rollingRestart();
-              return Fault.Repair.NONE;
-            }),
-        kill("the holder's server", this::serverOfHolder),
-        freeze("the leader", scene -> ensemble.leader()),
-        freeze("the holder's server", this::serverOfHolder),
-        cutFromWorkers("the holder's server", this::serverOfHolder),
-        Fault.ofServer("cut the leader off from the quorum", scene -> isolate(ensemble.leader())),
-        Fault.ofServer(
-            "cut the holder's server off from the quorum",
-            scene -> isolate(serverOfHolder(scene))));
+    return concat(
+        List.of(
+            kill("the leader", scene -> ensemble.leader()),
+            Fault.alone(
+                "restart each server in turn",
+                scene -> {
+                  ensemble.rollingRestart();
+                  return Fault.Repair.NONE;
+                }),
+            kill("the holder's server", this::serverOfHolder),
+            freeze("the leader", scene -> ensemble.leader()),
+            freeze("the holder's server", this::serverOfHolder),
+            cutFromWorkers("the holder's server", this::serverOfHolder),
+            Fault.ofServer(
+                "cut the leader off from the quorum", scene -> isolate(ensemble.leader())),
+            Fault.ofServer(
+                "cut the holder's server off from the quorum",
+                scene -> isolate(serverOfHolder(scene)))),
+        SingleZooKeeper.emptyRestart("every server", ensemble::restartEmpty));
   }
 
   @Override

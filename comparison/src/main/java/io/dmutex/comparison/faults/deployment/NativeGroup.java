@@ -5,34 +5,50 @@ import static java.util.stream.Collectors.joining;
 import io.dmutex.comparison.faults.schedule.Fault;
 import io.dmutex.comparison.faults.schedule.Scene;
 import io.dmutex.comparison.faults.stage.Seat;
+import io.dmutex.comparison.faults.stage.Stage;
 import io.dmutex.comparison.faults.stage.WorkerProcess;
+import io.dmutex.comparison.faults.worker.Locks;
 import io.dmutex.testkit.internal.LoopbackPorts;
 import io.dmutex.testkit.proxy.FaultProxy;
 import io.dmutex.testkit.proxy.Faults;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Three members and a guest, all of them workers, with a proxy from each to each member. */
+/**
+ * Three or five members and a guest, all of them workers, with a proxy from each to each member.
+ * The guest has the first seat, and knows only the first three members.
+ */
 final class NativeGroup implements Deployment {
-  private static final int MEMBERS = 3;
+  private static final int SMALL = 3;
+  private static final int LARGE = 5;
+  private static final int GUEST = -1;
 
-  /** How one worker dials one member. The guest has the number after the last member's. */
+  /** For so many leases a step of a change of list may stop all grants. */
+  private static final double CHANGE_WAIT = 2;
+
+  /** Long enough for a second group to open, if the lists allowed that. */
+  private static final double STEP_LEASES = 1.5;
+
+  /** How one member, or the guest, dials one member. */
   private record Link(int from, int to, FaultProxy proxy) {}
 
   private final List<Integer> ports =
-      Stream.generate(LoopbackPorts::free).limit(MEMBERS).sorted().toList();
-  private final List<Link> links = new ArrayList<>();
+      Stream.generate(LoopbackPorts::free).limit(LARGE).sorted().toList();
+  private final List<Link> allLinks = new ArrayList<>();
   private final String scheme;
+  private int size = SMALL;
 
   NativeGroup(String scheme) {
     this.scheme = scheme;
-    for (int from = 0; from <= MEMBERS; from++) {
-      for (int to = 0; to < MEMBERS; to++) {
+    for (int from = GUEST; from < LARGE; from++) {
+      for (int to = 0; to < (from == GUEST ? SMALL : LARGE); to++) {
         if (from != to) {
-          links.add(new Link(from, to, FaultProxy.to(LoopbackPorts.LOOPBACK, ports.get(to))));
+          allLinks.add(new Link(from, to, FaultProxy.to(LoopbackPorts.LOOPBACK, ports.get(to))));
         }
       }
     }
@@ -40,15 +56,18 @@ final class NativeGroup implements Deployment {
 
   @Override
   public List<Seat> seats() {
-    return Stream.iterate(0, worker -> worker + 1).limit(MEMBERS + 1).map(this::seatOf).toList();
+    return IntStream.range(GUEST, size).mapToObj(this::seatOf).toList();
   }
 
   @Override
   public List<Fault> faults() {
+    Fault changeList = Fault.alone("change the list, one member at a time", this::changeList);
     return List.of(
         Fault.ofServer("cut two members off from each other", this::cutPair),
-        Fault.alone("cut every link", scene -> cut(links)),
-        Fault.alone("kill every member", NativeGroup::killMembers));
+        Fault.alone("cut every link", scene -> cut(links())),
+        Fault.alone("kill every member", NativeGroup::killMembers),
+        changeList, // Up,
+        changeList); // and down again.
   }
 
   @Override
@@ -61,31 +80,60 @@ final class NativeGroup implements Deployment {
 
   @Override
   public void close() {
-    links.forEach(link -> link.proxy().close());
+    allLinks.forEach(link -> link.proxy().close());
+  }
+
+  private List<Link> links() {
+    return allLinks.stream().filter(link -> link.from() < size && link.to() < size).toList();
   }
 
   private Seat seatOf(int worker) {
-    String list = ports.stream().map(NativeGroup::address).collect(joining(","));
-    String self = worker < MEMBERS ? "&self=" + address(ports.get(worker)) : "";
+    String list = ports.stream().limit(size).map(NativeGroup::address).collect(joining(","));
+    String self = worker == GUEST ? "" : "&self=" + address(ports.get(worker));
     Map<Integer, Integer> detours = new HashMap<>();
-    List<FaultProxy> outgoing = new ArrayList<>();
-    List<FaultProxy> incoming = new ArrayList<>();
-    for (Link link : links) {
-      if (link.from() == worker) {
-        detours.put(ports.get(link.to()), link.proxy().port());
-        outgoing.add(link.proxy());
-      } else if (link.to() == worker) {
-        incoming.add(link.proxy());
-      }
+    allLinks.stream()
+        .filter(link -> link.from() == worker)
+        .forEach(link -> detours.put(ports.get(link.to()), link.proxy().port()));
+    return new Seat(
+        scheme + "://" + list + "?secret=faults" + self,
+        detours,
+        links().stream().filter(link -> link.from() == worker).map(Link::proxy).toList(),
+        links().stream().filter(link -> link.to() == worker).map(Link::proxy).toList());
+  }
+
+  /**
+   * New members start first and old ones leave last, as in a rolling update. So after one step each
+   * list has a majority of its own, with every link up.
+   */
+  private Fault.Repair changeList(Scene scene) throws InterruptedException {
+    Stage stage = scene.stage();
+    List<WorkerProcess> before = members(scene);
+    size = size == SMALL ? LARGE : SMALL;
+    for (int member = before.size(); member < size; member++) {
+      stage.add(seatOf(member));
     }
-    return new Seat(scheme + "://" + list + "?secret=faults" + self, detours, outgoing, incoming);
+    List<Integer> order = new ArrayList<>(IntStream.range(0, SMALL).boxed().toList());
+    Collections.shuffle(order, scene.dice());
+    for (int member : order) {
+      before.get(member).shutDown();
+      before.get(member).start(seatOf(member));
+      Locks.NAMES.stream()
+          .filter(lock -> !lock.equals(scene.pinned().lock()))
+          .forEach(free -> scene.withhold(free, CHANGE_WAIT));
+      Thread.sleep(stage.leases(STEP_LEASES).toMillis());
+    }
+    for (int member = size; member < before.size(); member++) {
+      stage.remove(before.get(member));
+    }
+    return Fault.Repair.NONE;
   }
 
   private Fault.Repair cutPair(Scene scene) {
-    int third = scene.dice().nextInt(MEMBERS);
+    int one = scene.dice().nextInt(size);
+    List<Integer> pair = List.of(one, (one + 1 + scene.dice().nextInt(size - 1)) % size);
     return cut(
-        links.stream()
-            .filter(link -> link.from() < MEMBERS && link.from() != third && link.to() != third)
+        links().stream()
+            .filter(link -> pair.contains(link.from()) && pair.contains(link.to()))
             .toList());
   }
 
@@ -96,7 +144,7 @@ final class NativeGroup implements Deployment {
   }
 
   private static Fault.Repair killMembers(Scene scene) throws InterruptedException {
-    List<WorkerProcess> members = scene.stage().workers().subList(0, MEMBERS);
+    List<WorkerProcess> members = members(scene);
     for (WorkerProcess member : members) {
       member.kill();
     }
@@ -105,6 +153,10 @@ final class NativeGroup implements Deployment {
         member.start();
       }
     };
+  }
+
+  private static List<WorkerProcess> members(Scene scene) {
+    return scene.stage().workers().stream().skip(1).toList();
   }
 
   private static String address(int port) {

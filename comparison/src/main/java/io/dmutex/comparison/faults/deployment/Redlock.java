@@ -6,25 +6,27 @@ import io.dmutex.testkit.server.RedisServer;
 import io.dmutex.testkit.server.RedlockServers;
 import java.util.List;
 
-/** Three independent servers. Losing one's keys excuses nothing. */
+/** Three independent servers. */
 final class Redlock extends Servers<RedisServer> {
   Redlock() {
-    super(RedlockServers.start(3), AnyRedis.WORKERS);
+    super(RedlockServers.start(3, AnyRedis.settings()), AnyRedis.WORKERS);
   }
 
   @Override
   public List<Fault> faults() {
-    return List.of(
-        kill("a server", this::any),
-        freeze("a server", this::any),
-        cutFromWorkers("a server", this::any),
-        killAll(),
-        Fault.ofServer(
-            "restart a server empty",
-            scene -> {
-              any(scene).restartEmpty();
-              return Fault.Repair.NONE;
-            }));
+    return concat(
+        List.of(
+            kill("a server", this::any),
+            freeze("a server", this::any),
+            cutFromWorkers("a server", this::any),
+            killAll(),
+            Fault.ofServer(
+                "restart a server empty",
+                scene -> {
+                  any(scene).restartEmpty();
+                  return Fault.Repair.NONE;
+                })),
+        new RedisDataLoss("every server", scene -> servers, () -> servers, () -> {}, 1).faults());
   }
 
   @Override

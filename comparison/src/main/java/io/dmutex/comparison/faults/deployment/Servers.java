@@ -12,6 +12,7 @@ import io.dmutex.testkit.server.Topology;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** What deployments of servers share: the workers' proxies, and the faults of any server. */
 abstract class Servers<S extends TestServer> implements Deployment {
@@ -49,6 +50,10 @@ abstract class Servers<S extends TestServer> implements Deployment {
   public final void close() {
     seats.forEach(seat -> seat.links().forEach(FaultProxy::close));
     shutDown.run();
+  }
+
+  static List<Fault> concat(List<Fault> some, List<Fault> more) {
+    return Stream.concat(some.stream(), more.stream()).toList();
   }
 
   /** The server comes back with its data. */
@@ -95,7 +100,6 @@ abstract class Servers<S extends TestServer> implements Deployment {
   }
 
   private void addSeat(String uri, String options, List<FaultProxy> links) {
-
     seats.add(Seat.of(Uris.with(uri, options), links));
   }
 }

@@ -17,12 +17,26 @@ final class SingleZooKeeper extends Servers<ZooKeeperServer> {
         .toList();
   }
 
+  /** Every session is gone, and nothing is granted for a lease. */
+  static List<Fault> emptyRestart(String whom, Runnable restart) {
+    return Fault.alone(
+            "restart " + whom + " empty",
+            scene -> {
+              restart.run();
+              scene.withhold(1);
+              return Fault.Repair.NONE;
+            })
+        .alsoWithHolderCutOff();
+  }
+
   @Override
   public List<Fault> faults() {
-    return List.of(
-        kill("the server", scene -> servers.get(0)),
-        freeze("the server", scene -> servers.get(0)),
-        cutFromWorkers("the server", scene -> servers.get(0)));
+    return concat(
+        List.of(
+            kill("the server", scene -> servers.get(0)),
+            freeze("the server", scene -> servers.get(0)),
+            cutFromWorkers("the server", scene -> servers.get(0))),
+        emptyRestart("the server", servers.get(0)::restartEmpty));
   }
 
   @Override

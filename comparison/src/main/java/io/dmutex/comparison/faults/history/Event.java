@@ -55,7 +55,7 @@ public sealed interface Event {
    * A fault is about to strike.
    *
    * @param victim the worker that it aims at, if any
-   * @param harmless whether it is of those that promise 7 says cost nothing
+   * @param harmless whether every hold must survive it
    */
   record Struck(long at, String fault, @Nullable String victim, boolean harmless)
       implements Event {}
@@ -69,17 +69,21 @@ public sealed interface Event {
   /** The schedule had a worker stopped. */
   record Frozen(long at, long from, String worker) implements Event {}
 
-  /** A process noticed that it had not run for a while. */
+  /** A process did not run for a while: the machine was busy, or a server was restarting. */
   record Paused(long at, long from, String process) implements Event {}
 
   /**
-   * One hold was broken or, if none is named, a Redis primary may have lost the lock's key. With
-   * {@link Deposed}, these are the only exceptions to exclusion.
+   * A fault has a documented price: the lock may be granted to nobody for a while.
+   *
+   * @param duration how long, from now
    */
+  record Withheld(long at, String lock, long duration) implements Event {}
+
+  /** Only in format 1: a hold was broken, or a Redis primary lost a key. No rule reads it. */
   record KeyLost(long at, long from, String lock, @Nullable String hold, String cause)
       implements Event {}
 
-  /** A Redis primary was replaced while it ran, and grants on for clients that have not heard. */
+  /** Only in format 1: a Redis primary was replaced while it ran. No rule reads it. */
   record Deposed(long at) implements Event {}
 
   /** The faults are over and the servers ready, so each of these contenders must get a lock. */

@@ -18,7 +18,8 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** The events of one run, written to a file of JSON lines in the order in which they arrive. */
 public final class History implements AutoCloseable {
-  private static final int FORMAT = 1;
+  /** Format 2 added {@link Event.Withheld}. */
+  private static final int FORMAT = 2;
 
   private final Clock clock = new Clock(System.nanoTime());
   private final List<Event> events = new ArrayList<>();
@@ -53,8 +54,10 @@ public final class History implements AutoCloseable {
       throw new IllegalArgumentException(file + " is not a history: " + e.getMessage(), e);
     }
     if (events.isEmpty()
-        || !(events.get(0) instanceof Event.Started started && started.format() == FORMAT)) {
-      throw new IllegalArgumentException(file + " is not a history of format " + FORMAT);
+        || !(events.get(0) instanceof Event.Started started
+            && started.format() >= 1
+            && started.format() <= FORMAT)) {
+      throw new IllegalArgumentException(file + " is not a history of format 1 to " + FORMAT);
     }
     return events;
   }

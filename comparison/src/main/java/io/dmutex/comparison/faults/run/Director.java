@@ -6,6 +6,7 @@ import io.dmutex.comparison.faults.history.History;
 import io.dmutex.comparison.faults.schedule.Fault;
 import io.dmutex.comparison.faults.schedule.Round;
 import io.dmutex.comparison.faults.schedule.Scene;
+import io.dmutex.comparison.faults.stage.Seat;
 import io.dmutex.comparison.faults.stage.Stage;
 import io.dmutex.comparison.faults.stage.WorkerProcess;
 import io.dmutex.comparison.faults.worker.Message.Verb;
@@ -18,6 +19,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Plays rounds of faults. It only acts and records: the checker judges. */
 final class Director {
@@ -38,18 +40,19 @@ final class Director {
     history = stage.history();
   }
 
+  /** What happens between the workers' first grants and the last audit. */
+  interface Script {
+    void run() throws InterruptedException;
+  }
+
   /** Throws if the workers stop getting locks, since further faults would then show nothing. */
-  void play(List<Round> rounds) throws IOException, InterruptedException {
+  void direct(List<Seat> seats, Script script) throws IOException, InterruptedException {
     try {
-      stage.fill(deployment.seats());
-      awaitRecovery(List.of());
-      for (int i = 0; i < rounds.size(); i++) {
-        play(rounds.get(i));
-        if ((i + 1) % ROUNDS_BETWEEN_AUDITS == 0 && i + 1 < rounds.size()) {
-          audit();
-          orderAll(Verb.WORK);
-        }
+      for (Seat seat : seats) {
+        stage.add(seat);
       }
+      awaitRecovery(List.of());
+      script.run();
       audit();
     } catch (RuntimeException e) {
       for (WorkerProcess worker : stage.workers()) {
@@ -59,14 +62,26 @@ final class Director {
     }
   }
 
-  private void play(Round round) throws InterruptedException {
+  void play(List<Round> rounds) throws InterruptedException {
+    for (int i = 0; i < rounds.size(); i++) {
+      prepare(rounds.get(i));
+      play(rounds.get(i), pin(rounds.get(i).lock(), worker -> true));
+      if ((i + 1) % ROUNDS_BETWEEN_AUDITS == 0 && i + 1 < rounds.size()) {
+        audit();
+        orderAll(Verb.WORK);
+      }
+    }
+  }
+
+  Stage.Pinned pin(String lock, Predicate<WorkerProcess> aim) throws InterruptedException {
+    return stage
+        .pin(lock, aim, stage.leases(RECOVERY_PATIENCE))
+        .orElseThrow(() -> new IllegalStateException("nobody got " + lock + " between faults"));
+  }
+
+  void play(Round round, Stage.Pinned pinned) throws InterruptedException {
     List<String> contenders = contenders();
-    Stage.Pinned pinned =
-        stage
-            .pin(round.lock(), leases(RECOVERY_PATIENCE))
-            .orElseThrow(
-                () -> new IllegalStateException("nobody got " + round.lock() + " between faults"));
-    Thread.sleep(leases(round.delay()).toMillis());
+    Thread.sleep(stage.leases(round.delay()).toMillis());
 
     int mark = history.mark();
     List<Fault.Repair> repairs = strike(round, pinned);
@@ -74,7 +89,7 @@ final class Director {
       history.add(new Event.Orphaned(history.now(), pinned.hold()));
       awaitSuccessor(pinned, mark);
     } else {
-      Thread.sleep(leases(round.length()).toMillis());
+      Thread.sleep(stage.leases(round.length()).toMillis());
     }
     for (Fault.Repair repair : repairs) {
       repair.run();
@@ -82,6 +97,15 @@ final class Director {
     deployment.settle();
     pinned.worker().letGo(pinned.hold());
     awaitRecovery(contenders);
+  }
+
+  private void prepare(Round round) throws InterruptedException {
+    for (Fault fault : round.faults()) {
+      if (fault.preparation() != null) {
+        fault.preparation().run();
+        Thread.sleep(stage.lease().toMillis());
+      }
+    }
   }
 
   private List<Fault.Repair> strike(Round round, Stage.Pinned pinned) throws InterruptedException {
@@ -109,7 +133,7 @@ final class Director {
     Set<String> successors = new HashSet<>();
     history.await(
         mark,
-        leases(TAKEOVER_PATIENCE),
+        stage.leases(TAKEOVER_PATIENCE),
         event -> {
           if (event instanceof Event.Granted grant && grant.ask().lock().equals(pinned.lock())) {
             successors.add(grant.hold());
@@ -124,7 +148,7 @@ final class Director {
     int mark = history.mark();
     long healed = history.now();
     history.add(new Event.Healed(healed, survivors));
-    if (!awaitGrants(survivors, mark, healed, leases(RECOVERY_PATIENCE))
+    if (!awaitGrants(survivors, mark, healed, stage.leases(RECOVERY_PATIENCE))
         || !awaitGrants(contenders(), mark, healed, WorkerProcess.PATIENCE)) {
       audit();
       throw new IllegalStateException("the run stopped, since some workers get no lock");
@@ -150,7 +174,7 @@ final class Director {
   /** The clients stay open, so whatever one of them forgot is still being renewed. */
   private void audit() throws InterruptedException {
     orderAll(Verb.REST);
-    long deadline = System.nanoTime() + leases(AUDIT_PATIENCE).toNanos();
+    long deadline = System.nanoTime() + stage.leases(AUDIT_PATIENCE).toNanos();
     while (true) {
       boolean lastLook = System.nanoTime() - deadline > 0;
       List<String> leftovers = new ArrayList<>(deployment.stored());
@@ -161,7 +185,7 @@ final class Director {
         history.add(new Event.Audited(history.now(), leftovers));
         return;
       }
-      Thread.sleep(leases(0.125).toMillis());
+      Thread.sleep(stage.leases(0.125).toMillis());
     }
   }
 
@@ -173,9 +197,5 @@ final class Director {
 
   private List<String> contenders() {
     return stage.workers().stream().flatMap(worker -> worker.contenders().stream()).toList();
-  }
-
-  private Duration leases(double count) {
-    return Duration.ofMillis(Math.round(stage.lease().toMillis() * count));
   }
 }

@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -28,9 +29,21 @@ import org.slf4j.LoggerFactory;
 public record FaultRun(Target target, long seed, Duration lease, Path folder) {
   private static final String RUNNER = "runner";
 
-  /** Strikes with each kind of fault once. */
-  public Verdict eachFaultOnce() throws IOException, InterruptedException {
-    return play(kinds -> Round.schedule(kinds, kinds.size(), targetSeed()), null);
+  interface Scenario {
+    void play(Deployment deployment, Stage stage) throws IOException, InterruptedException;
+  }
+
+  /** Strikes once with each kind of fault that is chosen. A run with none fails. */
+  public Verdict eachFaultOnce(Predicate<Fault> chosen) throws IOException, InterruptedException {
+    return play(
+        kinds -> {
+          List<Fault> faults = kinds.stream().filter(chosen).toList();
+          if (faults.isEmpty()) {
+            throw new IllegalArgumentException("None of its faults was chosen: " + kinds);
+          }
+          return Round.schedule(faults, faults.size(), targetSeed());
+        },
+        null);
   }
 
   /** Strikes so many times, with every kind in turn. */
@@ -44,17 +57,29 @@ public record FaultRun(Target target, long seed, Duration lease, Path folder) {
     return play(kinds -> Round.schedule(faults, faults.size(), targetSeed()), defect);
   }
 
-  @SuppressWarnings("try") // The pulse works by being open.
   private Verdict play(Function<List<Fault>, List<Round>> schedule, @Nullable Defect defect)
+      throws IOException, InterruptedException {
+    return record(
+        defect,
+        (deployment, stage) -> {
+          List<Fault> kinds =
+              Stream.concat(WorkerFaults.all().stream(), deployment.faults().stream()).toList();
+          List<Round> rounds = schedule.apply(kinds);
+          Director director = new Director(deployment, stage);
+          director.direct(deployment.seats(), () -> director.play(rounds));
+        });
+  }
+
+  /** Starts the target, records what a scenario does to it, and checks the history. */
+  @SuppressWarnings("try") // The pulse works by being open.
+  Verdict record(@Nullable Defect defect, Scenario scenario)
       throws IOException, InterruptedException {
     History history = new History(folder, target.name(), seed, lease);
     try (history) {
       try (Pulse pulse = new Pulse(RUNNER, history.clock(), history::add);
-          Deployment deployment = target.starter().apply(history);
+          Deployment deployment = target.starter().get();
           Stage stage = new Stage(history, lease, targetSeed(), defect)) {
-        List<Fault> kinds =
-            Stream.concat(WorkerFaults.all().stream(), deployment.faults().stream()).toList();
-        new Director(deployment, stage).play(schedule.apply(kinds));
+        scenario.play(deployment, stage);
       } catch (RuntimeException e) {
         LoggerFactory.getLogger(FaultRun.class).debug("The run on {} stopped", target, e);
         history.add(new Event.Failed(history.now(), RUNNER, e.toString()));

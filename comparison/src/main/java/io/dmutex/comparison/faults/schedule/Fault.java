@@ -1,7 +1,21 @@
 package io.dmutex.comparison.faults.schedule;
 
-/** One thing that can go wrong. */
-public record Fault(String name, Aim aim, Effect effect, Strike strike) {
+import io.dmutex.testkit.proxy.Faults;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One thing that can go wrong.
+ *
+ * @param preparation if there is one, it runs a lease before the round's lock is granted
+ */
+public record Fault(
+    String name, Aim aim, Effect effect, @Nullable Runnable preparation, Strike strike) {
+  /** Makes one that needs no preparation. */
+  public Fault(String name, Aim aim, Effect effect, Strike strike) {
+    this(name, aim, effect, null, strike);
+  }
+
   /** Whom it strikes. Two faults with different aims can be in force together. */
   public enum Aim {
     /** The worker that holds the round's lock. */
@@ -48,6 +62,37 @@ public record Fault(String name, Aim aim, Effect effect, Strike strike) {
   /** Returns a fault that comes alone. */
   public static Fault alone(String name, Strike strike) {
     return new Fault(name, Aim.ALL, Effect.HARMFUL, strike);
+  }
+
+  /** Returns a fault that comes alone, and that every hold must survive. */
+  public static Fault harmless(String name, Strike strike) {
+    return new Fault(name, Aim.ALL, Effect.HARMLESS, strike);
+  }
+
+  /** Returns this fault with a step that runs a lease before the round's lock is granted. */
+  public Fault preparedBy(Runnable step) {
+    return new Fault(name, aim, effect, step, strike);
+  }
+
+  /**
+   * Returns this fault, and a variant that first cuts the holder off until it has a successor. That
+   * holder hears of nothing and can repair nothing, so only the backend's waiting prevents an
+   * overlap.
+   */
+  public List<Fault> alsoWithHolderCutOff() {
+    Strike both =
+        scene -> {
+          Faults network = scene.pinned().worker().seat().network();
+          network.cut();
+          Repair repair = strike.on(scene);
+          return () -> {
+            repair.run();
+            network.heal();
+          };
+        };
+    return List.of(
+        this,
+        new Fault(name + ", with the holder cut off", Aim.ALL, Effect.FATAL, preparation, both));
   }
 
   @Override

@@ -1,5 +1,8 @@
 package io.dmutex.comparison.faults.schedule;
 
+import io.dmutex.comparison.faults.history.Clock;
+import io.dmutex.comparison.faults.history.Event;
+import io.dmutex.comparison.faults.history.History;
 import io.dmutex.comparison.faults.stage.Stage;
 import io.dmutex.comparison.faults.stage.WorkerProcess;
 import java.util.List;
@@ -11,6 +14,19 @@ import java.util.Random;
  * @param victim the holder for a fault that aims at it, and otherwise another worker
  */
 public record Scene(Stage stage, Stage.Pinned pinned, WorkerProcess victim, Random dice) {
+  /**
+   * Records the fault's documented price: the round's lock may not be granted for so many leases.
+   */
+  public void withhold(double leases) {
+    withhold(pinned.lock(), leases);
+  }
+
+  /** Does the same for any lock. */
+  public void withhold(String lock, double leases) {
+    History history = stage.history();
+    history.add(new Event.Withheld(history.now(), lock, Clock.micros(stage.leases(leases))));
+  }
+
   /** Picks one by the seed. */
   public <T> T anyOf(List<T> choices) {
     return choices.get(dice.nextInt(choices.size()));

@@ -1,18 +1,14 @@
 package io.dmutex.comparison.faults.schedule;
 
-import static io.dmutex.comparison.faults.schedule.Fault.Aim.ALL;
 import static io.dmutex.comparison.faults.schedule.Fault.Aim.HOLDER;
 import static io.dmutex.comparison.faults.schedule.Fault.Aim.WAITER;
 import static io.dmutex.comparison.faults.schedule.Fault.Effect.FATAL;
 import static io.dmutex.comparison.faults.schedule.Fault.Effect.HARMFUL;
 import static io.dmutex.comparison.faults.schedule.Fault.Effect.HARMLESS;
 
-import io.dmutex.comparison.faults.history.Event;
-import io.dmutex.comparison.faults.history.History;
 import io.dmutex.comparison.faults.schedule.Fault.Repair;
 import io.dmutex.comparison.faults.schedule.Fault.Strike;
 import io.dmutex.comparison.faults.stage.Seat;
-import io.dmutex.comparison.faults.stage.Stage;
 import io.dmutex.comparison.faults.worker.Message.Verb;
 import io.dmutex.testkit.proxy.FaultProxy;
 import io.dmutex.testkit.proxy.Faults;
@@ -22,6 +18,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** The faults of workers and their links, which every backend meets. */
 public final class WorkerFaults {
@@ -41,29 +38,34 @@ public final class WorkerFaults {
   public static final Fault RESET_HOLDER =
       new Fault("reset the holder's connections", HOLDER, HARMLESS, network(Faults::reset));
 
+  private static final Fault BREAK_HOLD = Fault.alone("break the hold", WorkerFaults::breakHold);
+
   private WorkerFaults() {}
 
   /** Returns them all. */
   public static List<Fault> all() {
-    return List.of(
-        KILL_HOLDER,
-        FREEZE_HOLDER,
-        CUT_HOLDER,
-        RESET_HOLDER,
-        new Fault("refuse the holder's connections", HOLDER, FATAL, network(Faults::refuse)),
-        new Fault("stall the holder briefly", HOLDER, HARMLESS, WorkerFaults::stallBriefly),
-        new Fault("freeze the holder", HOLDER, HARMFUL, WorkerFaults::freeze),
-        new Fault("stall the holder", HOLDER, HARMFUL, network(Faults::stall)),
-        new Fault("strand the holder's connections", HOLDER, HARMFUL, network(Faults::strand)),
-        new Fault("delay what the holder receives", HOLDER, HARMFUL, delay(Seat::delayReceiving)),
-        new Fault("cut some of the holder's links", HOLDER, HARMFUL, WorkerFaults::cutSome),
-        new Fault("break the hold", ALL, HARMFUL, WorkerFaults::breakHold),
-        new Fault("kill a waiter", WAITER, HARMFUL, WorkerFaults::kill),
-        new Fault("freeze a waiter", WAITER, HARMFUL, WorkerFaults::freeze),
-        new Fault("cut some of a waiter's links", WAITER, HARMFUL, WorkerFaults::cutSome),
-        new Fault("delay what a waiter sends", WAITER, HARMFUL, delay(Seat::delaySending)),
-        new Fault("drop a reply to a waiter", WAITER, HARMFUL, network(Faults::dropNextReply)),
-        new Fault("close a waiter's client", WAITER, HARMFUL, WorkerFaults::closeClient));
+    List<Fault> faults =
+        List.of(
+            KILL_HOLDER,
+            FREEZE_HOLDER,
+            CUT_HOLDER,
+            RESET_HOLDER,
+            new Fault("refuse the holder's connections", HOLDER, FATAL, network(Faults::refuse)),
+            new Fault("stall the holder briefly", HOLDER, HARMLESS, WorkerFaults::stallBriefly),
+            new Fault("overload the holder's client", HOLDER, HARMLESS, WorkerFaults::overload),
+            new Fault("freeze the holder", HOLDER, HARMFUL, WorkerFaults::freeze),
+            new Fault("stall the holder", HOLDER, HARMFUL, network(Faults::stall)),
+            new Fault("strand the holder's connections", HOLDER, HARMFUL, network(Faults::strand)),
+            new Fault(
+                "delay what the holder receives", HOLDER, HARMFUL, delay(Seat::delayReceiving)),
+            new Fault("cut some of the holder's links", HOLDER, HARMFUL, WorkerFaults::cutSome),
+            new Fault("kill a waiter", WAITER, HARMFUL, WorkerFaults::kill),
+            new Fault("freeze a waiter", WAITER, HARMFUL, WorkerFaults::freeze),
+            new Fault("cut some of a waiter's links", WAITER, HARMFUL, WorkerFaults::cutSome),
+            new Fault("delay what a waiter sends", WAITER, HARMFUL, delay(Seat::delaySending)),
+            new Fault("drop a reply to a waiter", WAITER, HARMFUL, network(Faults::dropNextReply)),
+            new Fault("close a waiter's client", WAITER, HARMFUL, WorkerFaults::closeClient));
+    return Stream.concat(faults.stream(), BREAK_HOLD.alsoWithHolderCutOff().stream()).toList();
   }
 
   private static Repair kill(Scene scene) throws InterruptedException {
@@ -102,6 +104,11 @@ public final class WorkerFaults {
     return Repair.NONE;
   }
 
+  private static Repair overload(Scene scene) throws InterruptedException {
+    scene.victim().order(Verb.FLOOD);
+    return Repair.NONE;
+  }
+
   private static Repair cutSome(Scene scene) {
     List<FaultProxy> links = new ArrayList<>(scene.victim().seat().links());
     Collections.shuffle(links, scene.dice());
@@ -111,15 +118,10 @@ public final class WorkerFaults {
     return some::heal;
   }
 
+  /** A holder that hears of it releases at once. Any other runs out. */
   private static Repair breakHold(Scene scene) throws InterruptedException {
-    History history = scene.stage().history();
-    Stage.Pinned pinned = scene.pinned();
-    long from = history.now();
-    // Only a clear "no" rules it out: a call that got no answer may have worked.
-    if (!scene.victim().order(Verb.BREAK, pinned.lock(), pinned.hold()).isEmpty()) {
-      history.add(
-          new Event.KeyLost(history.now(), from, pinned.lock(), pinned.hold(), "breakHold"));
-    }
+    scene.victim().order(Verb.BREAK, scene.pinned().lock(), scene.pinned().hold());
+    scene.withhold(0);
     return Repair.NONE;
   }
 

@@ -1,5 +1,6 @@
 package io.dmutex.comparison.faults.stage;
 
+import io.dmutex.testkit.internal.Uris;
 import io.dmutex.testkit.proxy.Direction;
 import io.dmutex.testkit.proxy.FaultProxy;
 import io.dmutex.testkit.proxy.Faults;
@@ -11,18 +12,39 @@ import java.util.stream.Stream;
 /**
  * One worker's way to the backend. All its traffic passes through these proxies.
  *
+ * @param classPath what the worker runs on
  * @param detours for a native group, the port on which to dial each member's port
  * @param outgoing the links that the worker dials
  * @param incoming the links on which others dial it
  */
 public record Seat(
     String uri,
+    String classPath,
     Map<Integer, Integer> detours,
     List<FaultProxy> outgoing,
     List<FaultProxy> incoming) {
+  /** Makes a seat for a worker on this JVM's class path. */
+  public Seat(
+      String uri,
+      Map<Integer, Integer> detours,
+      List<FaultProxy> outgoing,
+      List<FaultProxy> incoming) {
+    this(uri, System.getProperty("java.class.path"), detours, outgoing, incoming);
+  }
+
   /** Returns the seat of a client of servers. */
   public static Seat of(String uri, List<FaultProxy> links) {
     return new Seat(uri, Map.of(), links, List.of());
+  }
+
+  /** Returns the same seat with more options in its URI. */
+  public Seat withOptions(String options) {
+    return new Seat(Uris.with(uri, options), classPath, detours, outgoing, incoming);
+  }
+
+  /** Returns the same seat for another version of the library. */
+  public Seat withClassPath(String other) {
+    return new Seat(uri, other, detours, outgoing, incoming);
   }
 
   /** Returns each link. */

@@ -14,12 +14,15 @@ import java.util.OptionalLong;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The workers of one run and their store. */
 public final class Stage implements AutoCloseable {
   /** A hold whose worker keeps it until it is let go or lost, so that a fault can aim at it. */
-  public record Pinned(WorkerProcess worker, String lock, String hold) {}
+  public record Pinned(WorkerProcess worker, String lock, String hold, long token) {}
+
+  private record Trap(Predicate<WorkerProcess> aim, BlockingQueue<Pinned> caught) {}
 
   final History history;
   final Duration lease;
@@ -27,7 +30,8 @@ public final class Stage implements AutoCloseable {
   final @Nullable Defect defect;
   private final FencedStore store;
   private final List<WorkerProcess> workers = new ArrayList<>();
-  private final Map<String, BlockingQueue<Pinned>> traps = new ConcurrentHashMap<>();
+  private final Map<String, Trap> traps = new ConcurrentHashMap<>();
+  private int seatsUsed;
 
   /** Starts nobody yet. */
   public Stage(History history, Duration lease, long seed, @Nullable Defect defect) {
@@ -38,13 +42,18 @@ public final class Stage implements AutoCloseable {
     store = new FencedStore(history);
   }
 
-  /** Starts a worker on each seat. */
-  public void fill(List<Seat> seats) throws InterruptedException {
-    for (Seat seat : seats) {
-      WorkerProcess worker = new WorkerProcess(this, workers.size() + 1, seat);
-      workers.add(worker);
-      worker.start();
-    }
+  /** Starts a worker on a further seat. */
+  public WorkerProcess add(Seat seat) throws InterruptedException {
+    WorkerProcess worker = new WorkerProcess(this, ++seatsUsed, seat);
+    workers.add(worker);
+    worker.start();
+    return worker;
+  }
+
+  /** Closes a worker's client and ends its JVM for good. */
+  public void remove(WorkerProcess worker) throws InterruptedException {
+    worker.shutDown();
+    workers.remove(worker);
   }
 
   /** Returns the run's history. */
@@ -57,15 +66,21 @@ public final class Stage implements AutoCloseable {
     return lease;
   }
 
+  /** Returns so many of the workers' leases. */
+  public Duration leases(double count) {
+    return Duration.ofMillis(Math.round(lease.toMillis() * count));
+  }
+
   /** Returns the workers, in the order of their seats. */
   public List<WorkerProcess> workers() {
     return List.copyOf(workers);
   }
 
-  /** Catches the next holder of a lock between its read and its write. */
-  public Optional<Pinned> pin(String lock, Duration patience) throws InterruptedException {
+  /** Catches the next of some workers that holds a lock, between its read and its write. */
+  public Optional<Pinned> pin(String lock, Predicate<WorkerProcess> aim, Duration patience)
+      throws InterruptedException {
     BlockingQueue<Pinned> caught = new LinkedBlockingQueue<>();
-    traps.put(lock, caught);
+    traps.put(lock, new Trap(aim, caught));
     return Optional.ofNullable(caught.poll(patience.toNanos(), NANOSECONDS));
   }
 
@@ -76,10 +91,15 @@ public final class Stage implements AutoCloseable {
 
   void serve(WorkerProcess worker, Message.Read read) {
     OptionalLong value = store.read(read.lock(), read.token());
-    BlockingQueue<Pinned> trap = value.isPresent() ? traps.remove(read.lock()) : null;
-    worker.tell(new Message.Answer(read.hold(), value.isPresent(), value.orElse(0), trap != null));
-    if (trap != null) {
-      trap.add(new Pinned(worker, read.lock(), read.hold()));
+    Trap trap = traps.get(read.lock());
+    boolean caught =
+        trap != null
+            && value.isPresent()
+            && trap.aim().test(worker)
+            && traps.remove(read.lock(), trap);
+    worker.tell(new Message.Answer(read.hold(), value.isPresent(), value.orElse(0), caught));
+    if (trap != null && caught) {
+      trap.caught().add(new Pinned(worker, read.lock(), read.hold(), read.token()));
     }
   }
 

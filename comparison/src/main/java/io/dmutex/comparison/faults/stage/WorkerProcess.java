@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.dmutex.comparison.faults.history.Event;
 import io.dmutex.comparison.faults.history.History;
+import io.dmutex.comparison.faults.worker.Defect;
 import io.dmutex.comparison.faults.worker.Message;
 import io.dmutex.comparison.faults.worker.Worker;
 import io.dmutex.testkit.process.ChildJvm;
@@ -29,7 +30,7 @@ public final class WorkerProcess {
   private final Stage stage;
   private final History history;
   private final int number;
-  private final Seat seat;
+  private Seat seat;
   private final BlockingQueue<Message.Done> replies = new LinkedBlockingQueue<>();
   private int starts;
   private volatile @Nullable Life life;
@@ -68,6 +69,8 @@ public final class WorkerProcess {
         ChildJvm.start(
             List.of(
                 "-Xmx64m",
+                "-cp", // The last one counts.
+                seat.classPath(),
                 "-Dorg.slf4j.simpleLogger.logFile=" + fileNamed(name + ".log"),
                 "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
                 "-Dorg.slf4j.simpleLogger.showDateTime=true",
@@ -82,16 +85,33 @@ public final class WorkerProcess {
             history.clock().origin(),
             stage.seed + name.hashCode(),
             stage.lease.toMillis(),
-            seat.uri(),
+            uri(),
             seat.detours(),
             stage.defect));
     order(Message.Verb.OPEN);
+  }
+
+  /** Starts a JVM with other settings, after the last one was killed. */
+  public void start(Seat changed) throws InterruptedException {
+    seat = changed;
+    start();
+  }
+
+  /** Returns the process id of its present JVM. */
+  public long pid() {
+    return life().jvm().pid();
   }
 
   /** Kills the JVM, and waits until its last words are in the history. */
   public void kill() throws InterruptedException {
     dismiss();
     life().listener().join();
+  }
+
+  /** Closes the client, and then ends the JVM. */
+  public void shutDown() throws InterruptedException {
+    order(Message.Verb.CLOSE);
+    kill();
   }
 
   /** Stops the JVM with SIGSTOP, and returns the time just before. */
@@ -153,6 +173,12 @@ public final class WorkerProcess {
     } catch (UncheckedIOException dead) {
       // If it was not killed, its listener reports that.
     }
+  }
+
+  private String uri() {
+    long millis = stage.lease.toMillis();
+    long lease = stage.defect == Defect.STRETCHES_THE_LEASE ? 20 * millis : millis;
+    return seat.withOptions("lease=" + lease + "ms&timeout=" + millis + "ms").uri();
   }
 
   private void listen(ChildJvm jvm, String name) {

@@ -15,6 +15,11 @@ public sealed interface Message {
     return JsonMapper.shared().readValue(line, Message.class);
   }
 
+  /** Describes a hold in a finding. It starts with the lock's name and a colon. */
+  static String describeHold(String lock, String hold, long token, long pid) {
+    return "%s: hold %s, token %d, pid %d".formatted(lock, hold, token, pid);
+  }
+
   /** Writes a line, without its end. */
   default String toLine() {
     return JsonMapper.shared().writeValueAsString(this);
@@ -47,8 +52,14 @@ public sealed interface Message {
     WORK,
     /** Report which locks are not free. */
     SURVEY,
-    /** Break a hold; the arguments are its lock and id. Reports the id if that worked. */
-    BREAK
+    /** Report the holder of the lock that the argument names, by {@link #describeHold}. */
+    INSPECT,
+    /** Report every holder in the same way. */
+    LIST,
+    /** Break a hold; the arguments are its lock and id. */
+    BREAK,
+    /** Flood the client with other work, for a lease and a half. */
+    FLOOD
   }
 
   /** To a worker, which answers with {@link Done}. */

@@ -4,15 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
+import io.dmutex.MutexInfo;
 import io.dmutex.MutexUnavailableException;
 import io.dmutex.comparison.faults.history.Clock;
 import io.dmutex.comparison.faults.history.Event;
 import io.dmutex.comparison.faults.history.Pulse;
-import io.dmutex.peer.internal.PeerBackend;
-import io.dmutex.spi.Address;
-import io.dmutex.spi.Backends;
-import io.dmutex.spi.MutexUri;
-import io.dmutex.testkit.internal.Uris;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -27,7 +23,10 @@ import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** A worker JVM: one client, its contenders, and the runner's orders. */
+/**
+ * A worker JVM: one client, its contenders, and the runner's orders. It also runs on the last
+ * release's jar, so it may use only that release's public API, and nothing of the testkit.
+ */
 public final class Worker {
   /** Marks the messages in a worker's output. */
   public static final String PREFIX = "@";
@@ -85,18 +84,26 @@ public final class Worker {
     try {
       switch (order.verb()) {
         case OPEN -> {
-          client = connect();
+          client =
+              setup.detours().isEmpty()
+                  ? MutexClient.connect(setup.uri())
+                  : DetouredClient.connect(setup.uri(), setup.detours());
           work();
         }
         case CLOSE -> stop(/* closing= */ true);
         case REST -> stop(/* closing= */ false);
         case WORK -> work();
         case SURVEY -> Locks.NAMES.forEach(lock -> obstacleTo(lock).ifPresent(findings::add));
-        case BREAK -> {
-          if (client().admin().breakHold(order.arguments().get(0), order.arguments().get(1))) {
-            findings.add(order.arguments().get(1));
-          }
-        }
+        case INSPECT ->
+            client()
+                .admin()
+                .inspect(order.arguments().get(0))
+                .map(Worker::describe)
+                .ifPresent(findings::add);
+        case LIST -> client().admin().list("", 100).forEach(info -> findings.add(describe(info)));
+        case FLOOD -> new Overload(client(), "flood-").runFor(lease.plus(lease.dividedBy(2)));
+        case BREAK ->
+            client().admin().breakHold(order.arguments().get(0), order.arguments().get(1));
       }
     } catch (MutexUnavailableException e) {
       findings.add("unavailable: " + e.getMessage());
@@ -104,22 +111,6 @@ public final class Worker {
       fail(e);
     }
     channel.send(new Message.Done(clock.now(), findings));
-  }
-
-  private MutexClient connect() {
-    long millis = lease.toMillis();
-    long taken = setup.defect() == Defect.STRETCHES_THE_LEASE ? 20 * millis : millis;
-
-    String uri = Uris.with(setup.uri(), "lease=" + taken + "ms&timeout=" + millis + "ms");
-    if (setup.detours().isEmpty()) {
-      return MutexClient.connect(uri);
-    }
-    return Backends.client(
-        PeerBackend.open(
-            MutexUri.parse(uri),
-            member ->
-                new Address(
-                    member.host(), setup.detours().getOrDefault(member.port(), member.port()))));
   }
 
   private void work() {
@@ -153,6 +144,10 @@ public final class Worker {
     Optional<Hold> hold = client().mutex(lock).tryAcquire();
     hold.ifPresent(taken -> taken.releaseAsync().exceptionally(lost -> null).join());
     return hold.isPresent() ? Optional.empty() : Optional.of(lock + " is busy, but has no holder");
+  }
+
+  private static String describe(MutexInfo info) {
+    return Message.describeHold(info.name(), info.holdId(), info.token(), info.pid());
   }
 
   private MutexClient client() {

@@ -11,6 +11,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dmutex.comparison.faults.history.Event;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ProgressTest {
   private final Script script =
@@ -38,6 +40,26 @@ class ProgressTest {
   void aStallThatManyNoticeCountsOnce() {
     orphaned().paused("B", 3000, 3200).paused("C", 3000, 3200).paused("runner", 3100, 3200);
     assertThat(script.granted("B", 5400, 2, 6000).findings()).containsExactly(SLOW_TAKEOVER);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "1000, 2200, 3600", // A restart: its wait counts.
+    "1500, 2200, 4100", // A promotion.
+    "0, 2200, 2700", // A break: the holder's release counts.
+    "0, 9000, 3375" // The same, and the holder runs out at 2875.
+  })
+  void aWithheldLockIsDueWithinHalfALease(long duration, long released, long limit) {
+    for (long granted : List.of(limit, limit + 1)) {
+      Script withheld = new Script().granted("A", 2000, 1, 2875).withheld(2100, duration);
+      assertThat(withheld.released("A", released).granted("B", granted, 2, 9000).findings())
+          .isEqualTo(granted == limit ? List.of() : List.of(SLOW_TAKEOVER));
+    }
+  }
+
+  @Test
+  void aLockThatIsWithheldForEverIsLate() {
+    assertThat(script.withheld(2100, 1000).findings()).containsExactly(SLOW_TAKEOVER);
   }
 
   @Test

@@ -58,64 +58,13 @@ class SafetyTest {
   }
 
   @Test
-  void aBrokenHoldMayOverlapItsSuccessor() {
-    Verdict verdict = script.broken("A", 200).granted("B", 210, 6, 1000).lost("A", 700).verdict();
-    assertThat(verdict.violations()).isEmpty();
-    assertThat(verdict.excusedOverlaps()).isOne();
+  void aFaultThatWithholdsTheLockExcusesNothing() {
+    script.withheld(150, 1000).granted("B", 210, 4, 1000).lost("A", 400);
+    assertThat(script.findings()).containsExactly(OVERLAP, NOT_TOLD, FALLING_TOKEN);
   }
 
   @Test
-  void butOnlyForHalfALease() {
-    script.broken("A", 200).granted("B", 210, 6, 1000).lost("A", 701);
-    assertThat(script.findings()).contains(OVERLAP);
-  }
-
-  @Test
-  void breakingAnotherHoldExcusesNothing() {
-    script.broken("C", 200).granted("B", 210, 6, 1000).released("A", 300);
-    assertThat(script.findings()).containsExactly(OVERLAP);
-  }
-
-  @Test
-  void aFailoverExcusesTheHoldsThatItMet() {
-    script.failover(LOCK, 150, 200).granted("B", 210, 6, 1000).lost("A", 400);
-    assertThat(script.findings()).isEmpty();
-  }
-
-  @Test
-  void butNotThoseOfAnotherShard() {
-    script.failover("printer", 150, 200).granted("B", 210, 6, 1000).released("A", 400);
-    assertThat(script.findings()).containsExactly(OVERLAP);
-  }
-
-  @Test
-  void norThoseAskedForAfterIt() {
-    script.failover(LOCK, 10, 50).granted("B", 210, 6, 1000).released("A", 400);
-    assertThat(script.findings()).containsExactly(OVERLAP);
-  }
-
-  @Test
-  void norAnOverlapThatBeganBeforeIt() {
-    script.granted("B", 210, 6, 1000).failover(LOCK, 250, 300).released("A", 400);
-    assertThat(script.findings()).containsExactly(OVERLAP);
-  }
-
-  @Test
-  void norAFallingToken() {
-    script.failover(LOCK, 150, 200).granted("B", 210, 4, 1000).lost("A", 400);
-    assertThat(script.findings()).containsExactly(FALLING_TOKEN);
-  }
-
-  @Test
-  void aDeposedPrimaryMayGrantForHalfALeaseAndNoLonger() {
-    script.add(new Event.Deposed(micros(50))).granted("B", 210, 6, 1000).released("A", 550);
-    assertThat(script.findings()).isEmpty();
-    assertThat(script.granted("C", 540, 7, 1000).findings()).containsExactly(OVERLAP);
-  }
-
-  @Test
-  void aFailoverExcusesNoLostUpdate() {
-    script.failover(LOCK, 150, 200);
+  void aWriteThatAddsNothingIsALostUpdate() {
     script.add(new Event.Wrote(micros(300), LOCK, 6, 1, true));
     script.add(new Event.Wrote(micros(301), LOCK, 5, 1, true));
     assertThat(script.findings()).containsExactly(LOST_UPDATE);

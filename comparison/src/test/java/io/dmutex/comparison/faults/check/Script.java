@@ -11,7 +11,7 @@ final class Script {
   private final List<Event> events = new ArrayList<>();
 
   Script() {
-    add(new Event.Started(0, 1, "scripted", 0, micros(1000), ""));
+    add(new Event.Started(0, 2, "scripted", 0, micros(1000), ""));
   }
 
   static long micros(long millis) {
@@ -56,12 +56,8 @@ final class Script {
     return add(new Event.Paused(micros(to), micros(from), process));
   }
 
-  Script failover(String lock, long from, long to) {
-    return add(new Event.KeyLost(micros(to), micros(from), lock, null, "failover"));
-  }
-
-  Script broken(String hold, long at) {
-    return add(new Event.KeyLost(micros(at), micros(at), LOCK, hold, "breakHold"));
+  Script withheld(long at, long duration) {
+    return add(new Event.Withheld(micros(at), LOCK, micros(duration)));
   }
 
   Verdict verdict() {

@@ -54,6 +54,18 @@ record Usage(MutexClient client) {
     }
   }
 
+  boolean reenter(Mutex mutex) throws InterruptedException {
+    Lock lock = mutex.asLock();
+    lock.lock();
+    try {
+      long outer = mutex.currentHold().orElseThrow().fencingToken();
+      long inner = mutex.call(Duration.ofSeconds(5), Hold::fencingToken); // Does not wait.
+      return inner == outer && mutex.isHeldByCurrentThread(); // True.
+    } finally {
+      lock.unlock(); // Only this frees the lock.
+    }
+  }
+
   Mutex withOptions() {
     MutexOptions options =
         MutexOptions.defaults().withLabel("nightly report").withMaxHold(Duration.ofHours(1));

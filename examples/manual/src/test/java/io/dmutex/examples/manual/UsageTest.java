@@ -26,6 +26,7 @@ class UsageTest {
     assertThat(usage.withoutBlocking(report).get()).isNotEqualTo("charged with token " + token);
     assertThat(usage.severalNames()).hasSize(2).allMatch(each -> each > 0);
     usage.asLock(() -> assertThat(client.admin().inspect("report")).isPresent());
+    assertThat(usage.reenter(report)).isTrue();
 
     assertThat(client.admin().list("", 10)).isEmpty();
   }

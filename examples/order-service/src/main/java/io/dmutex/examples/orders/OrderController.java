@@ -22,7 +22,7 @@ import org.springframework.web.server.ResponseStatusException;
 /** The HTTP interface. */
 @RestController
 class OrderController {
-  private static final int LONGEST_ID = 64;
+  private static final int MAX_ID_LENGTH = 64;
 
   private final Orders orders;
   private final Accounts accounts;
@@ -34,8 +34,8 @@ class OrderController {
 
   @PutMapping("/orders/{id}")
   Order place(@PathVariable String id, @RequestParam String item, @RequestParam long quantity) {
-    if (id.length() > LONGEST_ID) {
-      throw new IllegalArgumentException("An id has at most " + LONGEST_ID + " characters");
+    if (id.length() > MAX_ID_LENGTH) {
+      throw new IllegalArgumentException("An id has at most " + MAX_ID_LENGTH + " characters");
     }
     return orders.place(id, item, positive("quantity", quantity));
   }

@@ -117,7 +117,7 @@ class OrderServiceTest {
   @Test
   void theActuatorShowsTheLocks() throws Exception {
     ask("PUT", "/orders/seen?item=widget&quantity=1");
-    assertThat(ask("GET", "/actuator/health")).contains("\"dmutex\":{\"status\":\"UP\"");
+    assertThat(ask("GET", "/actuator/health/dmutex")).contains("\"status\":\"UP\"", "trial lock");
     await()
         .atMost(Duration.ofSeconds(60))
         .untilAsserted(

@@ -2,11 +2,13 @@ package io.dmutex.examples.orders;
 
 import io.dmutex.MutexClient;
 import io.dmutex.MutexInfo;
+import io.dmutex.internal.MutexClients;
+import io.dmutex.internal.config.Timing;
 import io.dmutex.spi.Attempt;
 import io.dmutex.spi.Backend;
-import io.dmutex.spi.Backends;
-import io.dmutex.spi.Ticket;
-import io.dmutex.spi.Timing;
+import io.dmutex.spi.Finding;
+import io.dmutex.spi.LockListener;
+import io.dmutex.spi.LockRequest;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -24,7 +26,7 @@ final class Replica {
     if (List.of(arguments).contains(NO_LOCK)) {
       application.addInitializers(
           (GenericApplicationContext context) ->
-              context.registerBean(MutexClient.class, () -> Backends.client(new NoLock())));
+              context.registerBean(MutexClient.class, () -> MutexClients.of(new NoLock())));
     }
     var context = application.run(arguments);
     System.out.println("port: " + context.getEnvironment().getProperty("local.server.port"));
@@ -33,9 +35,9 @@ final class Replica {
   /** Lets everyone in at once, with the same token. */
   private static final class NoLock implements Backend {
     @Override
-    public Ticket request(Attempt attempt) {
-      attempt.granted(1, System.nanoTime() + Long.MAX_VALUE / 4);
-      return () -> CompletableFuture.completedFuture(Ticket.Ending.ENDED);
+    public Attempt request(LockRequest request, LockListener listener) {
+      listener.granted(1, System.nanoTime() + Long.MAX_VALUE / 4);
+      return () -> CompletableFuture.completedFuture(Attempt.Ending.ENDED);
     }
 
     @Override
@@ -60,6 +62,11 @@ final class Replica {
 
     @Override
     public CompletableFuture<Boolean> breakHold(String name, String holdId) {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public CompletableFuture<List<Finding>> check() {
       throw new UnsupportedOperationException();
     }
 

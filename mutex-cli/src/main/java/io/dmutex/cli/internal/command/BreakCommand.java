@@ -12,7 +12,8 @@ import picocli.CommandLine.Parameters;
     header = "Free a stuck lock, and let the next waiter go ahead.",
     description =
         "Frees only the hold that you name, and exits with 1 if it no longer has the lock. The"
-            + " holder learns of it within half a lease, perhaps after its successor has begun.",
+            + " next waiter goes ahead once the holder has been told, or else when its lease has run"
+            + " out.",
     footer = {
       "  dmutex status deploy",
       "  dmutex break deploy --hold 3f2b8c1e-7a54-4d09-9c1b-5e6f0a2d4b87"
@@ -30,14 +31,13 @@ final class BreakCommand extends Subcommand {
 
   @Override
   public Integer call() {
-    String lock = dmutex().checked(name);
     try (Connection connection = connect()) {
       MutexAdmin admin = connection.client.admin();
-      if (admin.breakHold(lock, holdId)) {
+      if (admin.breakHold(name, holdId)) {
         return Exit.OK;
       }
-      String state = admin.inspect(lock).map(BreakCommand::heldBy).orElse("is free");
-      throw new Exit(Exit.NO_SUCH_HOLD, "Nothing was broken: lock \"" + lock + "\" " + state);
+      String state = admin.inspect(name).map(BreakCommand::heldBy).orElse("is free");
+      throw new Exit(Exit.NO_SUCH_HOLD, "Nothing was broken: lock \"" + name + "\" " + state);
     }
   }
 

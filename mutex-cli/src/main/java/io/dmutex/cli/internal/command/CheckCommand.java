@@ -2,7 +2,7 @@ package io.dmutex.cli.internal.command;
 
 import io.dmutex.cli.internal.text.Output;
 import io.dmutex.cli.internal.text.Table;
-import io.dmutex.spi.Backends;
+import io.dmutex.internal.MutexClients;
 import io.dmutex.spi.Finding;
 import java.util.List;
 import java.util.Locale;
@@ -19,7 +19,7 @@ final class CheckCommand extends Subcommand {
   public Integer call() {
     List<Finding> findings;
     try (Connection connection = connect()) {
-      findings = Backends.check(connection.client);
+      findings = MutexClients.check(connection.client);
     }
     Table table = new Table();
     table.add("ok", "connection", "the backend answers");
@@ -27,8 +27,8 @@ final class CheckCommand extends Subcommand {
       table.add(
           finding.verdict().name().toLowerCase(Locale.ROOT), finding.topic(), finding.detail());
     }
-    Output.OUT.print(table);
-    Output.OUT.flush();
+    Output.out().print(table);
+    Output.out().flush();
     for (Finding finding : findings) {
       if (finding.verdict() == Finding.Verdict.FAILURE) {
         throw new Exit(

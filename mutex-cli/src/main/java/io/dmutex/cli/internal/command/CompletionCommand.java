@@ -13,7 +13,7 @@ import picocli.CommandLine.Command;
 final class CompletionCommand extends Subcommand {
   @Override
   public Integer call() {
-    Output.OUT.print(AutoComplete.bash("dmutex", new CommandLine(dmutex())));
+    Output.out().print(AutoComplete.bash("dmutex", new CommandLine(dmutex())));
     return Exit.OK;
   }
 }

@@ -13,6 +13,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
 
@@ -32,18 +33,13 @@ import picocli.CommandLine.UnmatchedArgumentException;
     footerHeading = "%nExamples:%n",
     footer = {
       "  export DMUTEX_URI=redis://localhost:6379",
-      "  dmutex run -n backup -- ./backup.sh",
+      "  dmutex run -n backup ./backup.sh",
       "  dmutex status",
       "  dmutex run --help"
     })
 public final class Dmutex {
   private static final String URI_VARIABLE = "DMUTEX_URI";
   private static final Pattern AFTER_SCHEME = Pattern.compile("(?s)://.*");
-
-  /** A name and one more word are enough to find a mistake; the rest is a command's own. */
-  static final int PARSED_AFTER_DELIMITER = 2;
-
-  final Arguments arguments;
 
   @Option(
       names = "--uri",
@@ -68,28 +64,29 @@ public final class Dmutex {
       description = "Show the version.")
   boolean version;
 
-  private Dmutex(Arguments arguments) {
-    this.arguments = arguments;
-  }
+  private Dmutex() {}
 
   /** Does what the arguments say, and returns the exit status. */
-  public static int execute(Arguments arguments) {
+  public static int execute(List<Word> arguments) {
     Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> report(failure));
     // None of them is needed, and looking for them slows the start.
     System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*,java.nio.file.*");
     System.setProperty("picocli.disable.closures", "true");
-    CommandLine line = new CommandLine(new Dmutex(arguments));
+    CommandLine line = new CommandLine(new Dmutex());
     line.getCommandSpec().version("dmutex " + Dmutex.class.getPackage().getImplementationVersion());
     line.setExpandAtFiles(false)
-        .setOut(Output.OUT)
+        .registerConverter(String.class, bytes -> text(new Word(bytes)))
+        .setOut(Output.out())
+        .setExecutionStrategy(Dmutex::dispatch)
         .setParameterExceptionHandler((mistake, args) -> report(usage(mistake)))
         .setExecutionExceptionHandler((failure, command, parsed) -> report(failure));
     try {
-      return line.execute(toParse(arguments));
+      // The parser gets bytes, since a command's arguments need not be text.
+      return line.execute(arguments.stream().map(Word::bytes).toArray(String[]::new));
     } catch (RuntimeException | Error e) {
       return report(e);
     } finally {
-      Output.OUT.flush();
+      Output.out().flush();
     }
   }
 
@@ -104,20 +101,22 @@ public final class Dmutex {
     return chosen;
   }
 
-  /** Returns the one name that a subcommand takes, which after {@code --} is not yet checked. */
-  String checked(String name) {
-    arguments.afterDelimiter().forEach(Dmutex::text);
-    return name;
-  }
-
-  private static String[] toParse(Arguments arguments) {
-    List<Word> words = arguments.words();
-    int options = arguments.beforeDelimiter().size();
-    String[] texts = new String[Math.min(words.size(), options + 1 + PARSED_AFTER_DELIMITER)];
-    for (int i = 0; i < texts.length; i++) {
-      texts[i] = i < options ? text(words.get(i)) : words.get(i).text();
+  /**
+   * With an empty variable, {@code run $LOCK ./work -h db1} asks for our help. To show it and exit
+   * with 0 would pass for work done, so beside a name only a final {@code --help} counts.
+   */
+  private static int dispatch(ParseResult parsed) {
+    ParseResult subcommand = parsed.subcommand();
+    List<String> typed = parsed.originalArgs();
+    if (subcommand != null
+        && subcommand.isUsageHelpRequested()
+        && subcommand.commandSpec().userObject() instanceof RunCommand run
+        && run.job.isNamed()
+        && !typed.get(typed.size() - 1).equals("--help")) {
+      throw new ParameterException(
+          subcommand.commandSpec().commandLine(), "-h or --help stands before the command");
     }
-    return texts;
+    return new CommandLine.RunLast().execute(parsed);
   }
 
   /** Returns a name or an option's value, which must be text. */
@@ -129,6 +128,9 @@ public final class Dmutex {
   }
 
   private static Exit usage(ParameterException mistake) {
+    if (mistake.getCause() instanceof Exit exit) {
+      return exit;
+    }
     String message = String.valueOf(mistake.getMessage());
     CommandLine command = mistake.getCommandLine();
     if (mistake instanceof UnmatchedArgumentException unmatched) {
@@ -141,14 +143,14 @@ public final class Dmutex {
         Exit.USAGE,
         "%s; see '%s --help'"
             .formatted(
-                AFTER_SCHEME.matcher(message).replaceFirst("://...'"),
+                AFTER_SCHEME.matcher(new Word(message).text()).replaceFirst("://...'"),
                 command.getCommandSpec().qualifiedName()));
   }
 
   private static int report(Throwable failure) {
     int status = statusOf(failure);
     Output.error(
-        status == Exit.INTERNAL
+        status == Exit.INTERNAL && !(failure instanceof Exit)
             ? "Internal error: " + failure
             : Objects.requireNonNullElse(failure.getMessage(), failure.toString()));
     return status;

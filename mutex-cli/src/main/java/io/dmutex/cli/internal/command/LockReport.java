@@ -5,7 +5,7 @@ import com.google.gson.JsonObject;
 import io.dmutex.MutexInfo;
 import io.dmutex.cli.internal.text.Output;
 import io.dmutex.cli.internal.text.Table;
-import io.dmutex.spi.Durations;
+import io.dmutex.internal.text.Durations;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -6,6 +6,7 @@ import io.dmutex.MutexTimeoutException;
 import io.dmutex.MutexUnavailableException;
 import io.dmutex.cli.internal.process.Signal;
 import io.dmutex.cli.internal.process.Signals;
+import io.dmutex.spi.RestartWaitException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -27,8 +28,37 @@ record LockWait(Mutex mutex, Signals signals, Duration timeout) {
     }
   }
 
-  /** Returns the hold, or nothing if the lock stayed busy. */
+  /**
+   * Returns the hold, or nothing if the lock stayed busy. A store's restart wait is sat out even if
+   * it outlasts {@code maxWait}: until it is over, nobody knows whether the lock is free, and a job
+   * that gave up on every machine would run on none.
+   */
   Optional<Hold> acquire(Duration maxWait) throws Interrupted, InterruptedException {
+    long start = System.nanoTime();
+    Duration left = maxWait;
+    while (true) {
+      try {
+        return acquireWithin(left);
+      } catch (MutexUnavailableException e) {
+        if (!(e.getCause() instanceof RestartWaitException restartWait)) {
+          throw e;
+        }
+        sitOut(restartWait);
+      }
+      left = Duration.ofNanos(Math.max(0, maxWait.toNanos() - (System.nanoTime() - start)));
+    }
+  }
+
+  private void sitOut(RestartWaitException wait) throws Interrupted, InterruptedException {
+    while (!wait.timeLeft().isZero()) {
+      Optional<Signal> signal = signals.await(wait.timeLeft().toNanos());
+      if (signal.isPresent()) {
+        throw new Interrupted(signal.get());
+      }
+    }
+  }
+
+  private Optional<Hold> acquireWithin(Duration maxWait) throws Interrupted, InterruptedException {
     if (maxWait.compareTo(timeout) >= 0) {
       return attempt(maxWait);
     }

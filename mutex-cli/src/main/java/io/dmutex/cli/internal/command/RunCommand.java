@@ -4,35 +4,33 @@ import io.dmutex.Hold;
 import io.dmutex.Mutex;
 import io.dmutex.MutexLostException;
 import io.dmutex.MutexOptions;
-import io.dmutex.cli.internal.process.Launcher;
 import io.dmutex.cli.internal.process.Signals;
 import io.dmutex.cli.internal.process.Supervisor;
+import io.dmutex.cli.internal.process.Watchdog;
+import io.dmutex.cli.internal.system.Launcher;
 import io.dmutex.cli.internal.text.Word;
-import io.dmutex.spi.Durations;
-import java.io.IOException;
+import io.dmutex.internal.text.Durations;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 /** {@code dmutex run}. */
 @Command(
     name = "run",
     header = "Run a command while holding a lock.",
     customSynopsis = {
-      "dmutex run [-n | -w DURATION] [-E CODE] [--at-least DURATION]",
-      "                  [--kill-after DURATION] [--label TEXT] NAME -- COMMAND..."
+      "dmutex run [OPTIONS] NAME COMMAND [ARGUMENT...]",
+      "       dmutex run [OPTIONS] NAME -c SHELL-COMMAND"
     },
     description = {
-      "Waits for the lock, for ever by default. The command gets DMUTEX_NAME, DMUTEX_TOKEN and"
-          + " DMUTEX_HOLD. If the lock is about to be lost, the command and all that it started"
-          + " get TERM and then KILL.",
+      "Waits for the lock, for ever by default, and keeps it until the command and its background"
+          + " jobs have ended. The command gets DMUTEX_NAME, DMUTEX_TOKEN and DMUTEX_HOLD. If the"
+          + " lock is about to be lost, or dmutex dies or is paused, the command and all that it"
+          + " started get TERM and then KILL.",
       "A DURATION is written as 500ms, 10s, 1.5m or 2h."
     },
     exitCodeListHeading = "%nExit status: the command's own, 128 plus its signal, or%n",
@@ -45,20 +43,20 @@ import picocli.CommandLine.Parameters;
       "127:The command was not found"
     },
     footer = {
-      "  dmutex run deploy -- ./deploy.sh production",
-      "  dmutex run -w 30 migrate -- sh -c './migrate --token \"$DMUTEX_TOKEN\"'",
-      "  dmutex run -n -E 0 --at-least 1m report -- ./report.sh"
+      "  dmutex run deploy ./deploy.sh production",
+      "  dmutex run -w 30 migrate -c './migrate --token \"$DMUTEX_TOKEN\"'",
+      "  dmutex run -n -E 0 --at-least 1m report ./report.sh"
     })
 final class RunCommand extends Subcommand {
   private static final Duration FOR_EVER = Duration.ofNanos(Supervisor.NEVER);
 
   @Option(
-      names = {"-n", "--nonblock"},
+      names = {"-n", "--nonblock", "--nb", "--nonblocking"},
       description = "Do not wait if the lock is busy.")
   private boolean nonblock;
 
   @Option(
-      names = {"-w", "--wait"},
+      names = {"-w", "--wait", "--timeout"},
       paramLabel = "DURATION",
       description = "Wait this long at most. A plain number is seconds.")
   private @Nullable String wait;
@@ -68,6 +66,16 @@ final class RunCommand extends Subcommand {
       paramLabel = "CODE",
       description = "Exit with this instead of 75 if the lock is busy. With 0, say nothing.")
   private int busyStatus = Exit.BUSY;
+
+  @Option(
+      names = {"-o", "--close"},
+      description = "Release the lock when the command ends, and leave its daemons running.")
+  private boolean leaveDaemons;
+
+  @Option(
+      names = {"-x", "-e", "--exclusive"},
+      description = "Changes nothing: every lock is exclusive.")
+  boolean[] exclusive = {};
 
   @Option(
       names = "--at-least",
@@ -89,12 +97,11 @@ final class RunCommand extends Subcommand {
       description = "What status shows beside the holder. Default: the program's name.")
   private @Nullable String label;
 
-  @Parameters(hidden = true)
-  private List<String> operands = List.of();
+  @Mixin Job job = new Job();
 
   @Override
   public Integer call() throws InterruptedException {
-    Job job = Job.of(operands, dmutex().arguments);
+    job.requireComplete();
     Duration maxWait = maxWait();
     Duration minHold = duration("--at-least", atLeast, Duration.ZERO);
     Duration grace = duration("--kill-after", killAfter, FOR_EVER);
@@ -104,26 +111,41 @@ final class RunCommand extends Subcommand {
     MutexOptions options = MutexOptions.defaults().withLabel(label == null ? job.label() : label);
 
     Signals signals = Signals.catchAll();
+    Launcher launcher = launcher();
     try (Connection connection = connect()) {
       Mutex mutex = connection.client.mutex(job.name(), options);
       Optional<Hold> granted = new LockWait(mutex, signals, connection.timeout).acquire(maxWait);
       if (granted.isEmpty()) {
-        return busy(job, maxWait);
+        return busy(maxWait);
       }
       long keepUntil = System.nanoTime() + minHold.toNanos();
       // On any failure, closing the connection releases the lock without a long wait.
       Hold hold = granted.get();
-      Process child = start(job, hold);
-      switch (new Supervisor(child, hold, signals, grace.toNanos()).await()) {
+      Supervisor supervisor = new Supervisor(launcher, hold, signals, grace, leaveDaemons);
+      switch (supervisor.run(job.command(), variables(hold))) {
         case FINISHED -> keep(hold, keepUntil, signals);
         case SIGNALLED -> {}
-        case EVICTED -> throw lost(job, hold, "the command was stopped");
-        case SURVIVED -> throw lost(job, hold, "a process of the command survived KILL");
+        case EVICTED -> throw lost(hold, "the command was stopped");
+        case SURVIVED -> throw lost(hold, "a process of the command survived KILL");
       }
       hold.close();
-      return child.exitValue();
+      return supervisor.exitStatus();
     } catch (LockWait.Interrupted e) {
       return e.status;
+    } catch (Launcher.Failure e) {
+      throw new Exit(
+          e.notFound ? Exit.NOT_FOUND : Exit.CANNOT_EXECUTE,
+          "Cannot run \"" + job.program() + "\": " + e.getMessage());
+    }
+  }
+
+  /** Finds out what this system lacks before any lock is taken. */
+  private static Launcher launcher() {
+    try {
+      Watchdog.requirePrograms();
+      return Launcher.open();
+    } catch (UnsupportedOperationException e) {
+      throw new Exit(Exit.INTERNAL, String.valueOf(e.getMessage()));
     }
   }
 
@@ -145,7 +167,7 @@ final class RunCommand extends Subcommand {
     return duration.compareTo(FOR_EVER) > 0 ? FOR_EVER : duration;
   }
 
-  private int busy(Job job, Duration maxWait) {
+  private int busy(Duration maxWait) {
     if (busyStatus == Exit.OK) {
       return Exit.OK; // Skipping is then a success, and cron would mail a message.
     }
@@ -153,27 +175,12 @@ final class RunCommand extends Subcommand {
     throw new Exit(busyStatus, "Lock \"" + job.name() + "\" is busy" + waited);
   }
 
-  private static Process start(Job job, Hold hold) {
-    hold.ensureValid();
-    try {
-      return Launcher.start(
-          job.command(),
-          Map.of(
-              "DMUTEX_NAME",
-              Word.of(job.name()),
-              "DMUTEX_TOKEN",
-              Word.of(Long.toString(hold.fencingToken())),
-              Supervisor.HOLD_VARIABLE,
-              Word.of(hold.id())));
-    } catch (IOException e) {
-      // Java has the system's error number only as text: "error=2, Why" or "error: 2 (Why)".
-      String why = String.valueOf((e.getCause() == null ? e : e.getCause()).getMessage());
-      Matcher error = Pattern.compile("error[=:] ?(\\d+),? \\(?([^)]*)").matcher(why);
-      boolean known = error.find();
-      throw new Exit(
-          known && error.group(1).equals("2") ? Exit.NOT_FOUND : Exit.CANNOT_EXECUTE,
-          "Cannot run \"" + job.program() + "\": " + (known ? error.group(2) : why));
-    }
+  private Map<String, Word> variables(Hold hold) {
+    return Map.of(
+        "DMUTEX_NAME",
+        Word.of(job.name()),
+        "DMUTEX_TOKEN",
+        Word.of(Long.toString(hold.fencingToken())));
   }
 
   /** Not the client's own minimum hold, which no signal could cut short. */
@@ -185,7 +192,7 @@ final class RunCommand extends Subcommand {
     }
   }
 
-  private static Exit lost(Job job, Hold hold, String consequence) {
+  private Exit lost(Hold hold, String consequence) {
     try {
       hold.ensureValid();
     } catch (MutexLostException e) {
@@ -193,7 +200,6 @@ final class RunCommand extends Subcommand {
     }
     return new Exit(
         Exit.LOST,
-        "Lost lock \"%s\": the backend did not renew it in time; %s"
-            .formatted(job.name(), consequence));
+        "Lost lock \"%s\": it was not renewed in time; %s".formatted(job.name(), consequence));
   }
 }

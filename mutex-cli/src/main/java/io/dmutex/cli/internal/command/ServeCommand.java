@@ -3,13 +3,15 @@ package io.dmutex.cli.internal.command;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static java.util.stream.Collectors.joining;
 
-import io.dmutex.MutexClient;
-import io.dmutex.MutexUnavailableException;
 import io.dmutex.cli.internal.process.Signals;
 import io.dmutex.cli.internal.text.Output;
-import io.dmutex.spi.Backends;
-import io.dmutex.spi.MutexUri;
+import io.dmutex.internal.MutexClients;
+import io.dmutex.internal.config.MutexUri;
+import io.dmutex.spi.Backend;
+import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.RejectedExecutionException;
 import picocli.CommandLine.Command;
 
 /** {@code dmutex serve}. */
@@ -38,39 +40,41 @@ final class ServeCommand extends Subcommand {
               + " central://host:7001?self=host:7001");
     }
     Signals signals = Signals.catchAll();
-    // Not a Connection: a member must wait for its guests before it leaves.
-    try (MutexClient member = MutexClient.connect(uri)) {
+    // Only the backend: this process takes no locks, and a client's check would take a trial lock
+    // every second. Closing it waits for its guests.
+    try (Backend member = MutexClients.openBackend(uri)) {
       Thread reporter = new Thread(() -> report(member), "dmutex-report");
       reporter.setDaemon(true);
       reporter.start();
       signals.await(Long.MAX_VALUE);
+      reporter.interrupt();
     }
     return Exit.OK;
   }
 
-  private static void report(MutexClient member) {
+  private static void report(Backend member) {
     String shown = "";
     try {
       while (true) {
         String state = state(member);
         if (!state.equals(shown)) {
-          Output.OUT.println(Output.escape(state));
+          Output.out().println(Output.escape(state));
           shown = state;
         }
         SECONDS.sleep(1);
       }
-    } catch (IllegalStateException | InterruptedException e) {
+    } catch (RejectedExecutionException | InterruptedException e) {
       // The member has been closed.
     }
   }
 
-  private static String state(MutexClient member) {
+  private static String state(Backend member) throws InterruptedException {
     try {
-      return Backends.check(member).stream()
+      return member.check().get().stream()
           .map(finding -> finding.topic() + ": " + finding.detail())
           .collect(joining("; "));
-    } catch (MutexUnavailableException e) {
-      return String.valueOf(e.getMessage());
+    } catch (ExecutionException e) {
+      return "not granting: " + Objects.requireNonNull(e.getCause()).getMessage();
     }
   }
 }

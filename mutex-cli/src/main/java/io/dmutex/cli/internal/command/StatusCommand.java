@@ -60,7 +60,7 @@ final class StatusCommand extends Subcommand {
       if (watch) {
         return watch(admin);
       }
-      Output.OUT.print(render(look(admin)));
+      Output.out().print(render(look(admin)));
       return Exit.OK;
     }
   }
@@ -71,14 +71,14 @@ final class StatusCommand extends Subcommand {
     String shown = null;
     boolean answering = true;
     // An error on standard output means that its reader has gone.
-    while (!Output.OUT.checkError()) {
+    while (!Output.out().checkError()) {
       try {
         List<MutexInfo> locks = look(admin);
         String state = LockReport.json(locks, Instant.EPOCH); // Growing older is no change.
         if (redraw || !answering || !state.equals(shown)) {
           String gap = json || shown == null ? "" : "\n";
-          Output.OUT.print((redraw ? CLEAR_SCREEN : gap) + render(locks));
-          Output.OUT.flush();
+          Output.out().print((redraw ? CLEAR_SCREEN : gap) + render(locks));
+          Output.out().flush();
         }
         shown = state;
         answering = true;
@@ -100,7 +100,7 @@ final class StatusCommand extends Subcommand {
 
   private List<MutexInfo> look(MutexAdmin admin) {
     if (name != null) {
-      return admin.inspect(dmutex().checked(name)).stream().toList();
+      return admin.inspect(name).stream().toList();
     }
     List<MutexInfo> locks = admin.list(Objects.requireNonNullElse(prefix, ""), limit + 1);
     if (locks.size() > limit && !toldOfLimit) {

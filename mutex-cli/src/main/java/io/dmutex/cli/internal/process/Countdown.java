@@ -1,20 +1,30 @@
 package io.dmutex.cli.internal.process;
 
 /**
- * Decides from a hold's remaining validity when its work must stop. Times are nanoseconds from the
- * work's start.
+ * Decides from a hold's remaining validity when its work must stop. Times are nanoseconds from any
+ * one origin.
  *
  * <p>The thresholds are fractions of the most validity seen, since a server may grant another lease
- * than was asked for. That peak is at most seven eighths of the lease. A healthy hold keeps three
- * eighths, and more than a sixth through the stall of a fifth that every backend promises to bear,
- * so neither comes down to a sixth of the peak.
+ * than was asked for. That peak is at most 7/8 of the lease.
+ *
+ * <pre>
+ * validity left:  peak/6         peak/8               peak/24          0          -lease/8
+ *                 we send TERM   the watchdog does,   both send KILL   the hold   the lock
+ *                                if we have not                        is lost    passes on
+ * </pre>
+ *
+ * <p>A healthy hold keeps 3/8 of the lease. Every backend promises to bear a stall of 1/5, and 3/8
+ * - 1/5 > 7/8 * 1/6, so such a stall stops no work.
  */
 final class Countdown {
   private static final int TERM_DIVISOR = 6;
+  private static final int WATCHDOG_DIVISOR = 8;
   private static final int KILL_DIVISOR = 24;
 
-  /** The client itself frees a lost lock within a second, however long the lease. */
-  private static final long GRACE_AFTER_LOSS = 500_000_000;
+  /** The client frees a lost lock after min(lease/8, 1 s). Work gets half, and KILL the rest. */
+  private static final int LOSS_DIVISOR = 16;
+
+  private static final long MAX_GRACE_AFTER_LOSS = 500_000_000;
 
   private long peak;
   private long remaining;
@@ -47,6 +57,22 @@ final class Countdown {
   long grace() {
     long left = Math.min(validUntil - observedAt, peak / TERM_DIVISOR);
     long grace = Math.max(0, left - peak / KILL_DIVISOR);
-    return remaining == 0 ? Math.min(grace, GRACE_AFTER_LOSS) : grace;
+    long afterLoss = Math.min(peak / LOSS_DIVISOR, MAX_GRACE_AFTER_LOSS);
+    return remaining == 0 ? Math.min(grace, afterLoss) : grace;
+  }
+
+  /** Returns when the watchdog must send TERM. */
+  long watchdogDeadline() {
+    return validUntil - peak / WATCHDOG_DIVISOR;
+  }
+
+  /** Returns the time from the watchdog's TERM to its KILL. */
+  long watchdogGrace() {
+    return peak / WATCHDOG_DIVISOR - peak / KILL_DIVISOR;
+  }
+
+  /** Returns how far the watchdog's deadline may be off without changing the order above. */
+  long tolerance() {
+    return peak / KILL_DIVISOR / 2;
   }
 }

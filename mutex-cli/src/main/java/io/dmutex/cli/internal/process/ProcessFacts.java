@@ -49,6 +49,17 @@ record ProcessFacts(
     return NulSeparated.read(file(pid, "environ")).contains(entry);
   }
 
+  /** Tells whether the process has the same file open under this number as we have. */
+  boolean sharesDescriptor(int number) {
+    try {
+      long self = ProcessHandle.current().pid();
+      return Files.readSymbolicLink(file(pid, "fd/" + number))
+          .equals(Files.readSymbolicLink(file(self, "fd/" + number)));
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
   /** Tells whether the process runs in the foreground of the terminal that is its input. */
   boolean isInteractive() {
     try {

@@ -1,7 +1,6 @@
 package io.dmutex.cli.internal.process;
 
-import java.io.IOException;
-import java.lang.ProcessBuilder.Redirect;
+import io.dmutex.cli.internal.system.Children;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -13,33 +12,56 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
+import java.util.function.LongPredicate;
 
 /**
  * A command and everything it started. A process group of its own would cost the command its
- * terminal, so members are found by descent and, since an orphan has none, by a variable that they
- * inherit. Parents come before their children, or a shell would go on to its next line.
+ * terminal, so members are found by descent. On Linux we adopt orphans, so every member is a child
+ * of ours or descends from one. Parents come before their children, or a shell would go on to its
+ * next line.
  */
 final class ProcessTree {
-  private final ProcessHandle root;
-  private final String mark;
+  private final Marks marks;
   private final Set<ProcessHandle> members = new LinkedHashSet<>();
   private final Set<ProcessHandle> asked = new HashSet<>();
-  private final Set<ProcessHandle> olderThanUs = new HashSet<>();
+  private final Set<ProcessHandle> knownChildren = new HashSet<>();
+  private final LongPredicate isWatchdog;
 
-  /** Takes the command's process, and a {@code NAME=value} that only it was started with. */
-  ProcessTree(ProcessHandle root, String mark) {
-    this.root = root;
-    this.mark = mark;
-    members.add(root);
+  /** As in a container's first process, or after {@code daemon & exec dmutex ...}. */
+  private final boolean adoptsStrangers;
+
+  /** Starts empty, before the command does. The predicate takes a process group. */
+  ProcessTree(Marks marks, LongPredicate isWatchdog) {
+    this.marks = marks;
+    this.isWatchdog = isWatchdog;
+    ProcessHandle.current().children().forEach(knownChildren::add);
+    adoptsStrangers =
+        ProcessHandle.current().pid() == 1
+            || !knownChildren.stream().allMatch(ProcessTree::hasEnded);
+  }
+
+  /** Adds the command. */
+  void add(long pid) {
+    ProcessHandle.of(pid).ifPresent(members::add);
   }
 
   /** Tells whether nothing is left running. Searches only when all known members have ended. */
   boolean hasEnded() {
     members.removeIf(ProcessTree::hasEnded);
-    if (members.isEmpty()) {
-      search();
+    // A child that ends during one look may leave an orphan that only the next look shows.
+    while (members.isEmpty() && addNewChildren()) {
+      members.removeIf(ProcessTree::hasEnded);
     }
     return members.isEmpty();
+  }
+
+  /** Returns members from which all others descend. */
+  List<ProcessHandle> roots() {
+    addNewChildren();
+    members.removeIf(ProcessTree::hasEnded);
+    return members.stream()
+        .filter(member -> member.parent().filter(members::contains).isEmpty())
+        .toList();
   }
 
   private static boolean hasEnded(ProcessHandle process) {
@@ -71,18 +93,18 @@ final class ProcessTree {
     members.forEach(ProcessHandle::destroyForcibly);
   }
 
-  /** Passes on a signal: one that stops work to all, and any other to the command alone. */
+  /** Passes on a signal that asks work to end. */
   void forward(Signal signal) {
     if (signal.name().equals("TERM")) {
       terminate();
-    } else if (signal.stops()) {
-      search();
-      members.stream()
-          .filter(member -> ProcessFacts.of(member).filter(it -> !it.ignores(signal)).isPresent())
-          .forEach(asked::add);
-      send(signal, signal.name().equals("INT") ? beyondTerminal() : members);
-    } else if (root.isAlive()) {
-      send(signal, List.of(root));
+      return;
+    }
+    search();
+    members.stream()
+        .filter(member -> ProcessFacts.of(member).filter(it -> !it.ignores(signal)).isPresent())
+        .forEach(asked::add);
+    for (ProcessHandle member : signal.name().equals("INT") ? beyondTerminal() : members) {
+      Children.signal(member.pid(), signal.number());
     }
   }
 
@@ -99,49 +121,37 @@ final class ProcessTree {
             .toList();
   }
 
-  /** Java itself can send only TERM and KILL. */
-  private static void send(Signal signal, Collection<ProcessHandle> targets) {
-    List<String> kill = new ArrayList<>(List.of("/bin/sh", "-c", "kill -s \"$@\"", "sh"));
-    kill.add(signal.name());
-    targets.forEach(target -> kill.add(Long.toString(target.pid())));
-    try {
-      new ProcessBuilder(kill)
-          .redirectOutput(Redirect.DISCARD)
-          .redirectError(Redirect.DISCARD)
-          .start();
-    } catch (IOException e) {
-      if (signal.stops()) {
-        targets.forEach(ProcessHandle::destroy); // With no shell, TERM says nearly the same.
-      }
-    }
-  }
-
   /** Looks for new members. The first search costs many times as much as a later one. */
   void search() {
+    addNewChildren();
     Map<Long, List<ProcessHandle>> children = new HashMap<>();
-    List<ProcessHandle> marked = new ArrayList<>();
-    long ourStart =
-        ProcessFacts.of(ProcessHandle.current()).map(ProcessFacts::startedAt).orElse(0L);
     for (ProcessHandle process : ProcessHandle.allProcesses().toList()) {
-      if (olderThanUs.contains(process)) {
-        continue;
-      }
-      Optional<ProcessFacts> facts = ProcessFacts.of(process);
-      // Reading the environment of a process that hangs would hang us too, so spare the older ones.
-      if (facts.isPresent() && facts.get().startedAt() < ourStart) {
-        olderThanUs.add(process);
-        continue;
-      }
       long parent = process.parent().map(ProcessHandle::pid).orElse(0L);
       children.computeIfAbsent(parent, pid -> new ArrayList<>()).add(process);
-      if (facts.isPresent() && facts.get().hasVariable(mark)) {
-        marked.add(process);
-      }
     }
     members.removeIf(ProcessTree::hasEnded); // Their ids may be another's by now.
     addWithDescendants(members, children);
-    addWithDescendants(marked, children);
     members.removeIf(ProcessTree::hasEnded);
+  }
+
+  /** Adds the orphans that we have adopted, and tells whether any child of ours was new. */
+  private boolean addNewChildren() {
+    List<ProcessHandle> children = ProcessHandle.current().children().toList();
+    knownChildren.retainAll(new HashSet<>(children));
+    boolean anyNew = false;
+    for (ProcessHandle child : children) {
+      if (knownChildren.add(child)) {
+        anyNew = true;
+        if (ProcessFacts.of(child).filter(this::isWork).isPresent()) {
+          members.add(child);
+        }
+      }
+    }
+    return anyNew;
+  }
+
+  private boolean isWork(ProcessFacts child) {
+    return !isWatchdog.test(child.group()) && (!adoptsStrangers || marks.areOn(child));
   }
 
   private void addWithDescendants(

@@ -1,5 +1,7 @@
 package io.dmutex.cli.internal.process;
 
+import static io.dmutex.cli.internal.system.Children.SIGNAL_OFFSET;
+
 import java.util.Set;
 
 /**
@@ -13,16 +15,15 @@ public record Signal(String name, int number) {
   private static final Set<String> STOPPING = Set.of("HUP", "INT", "TERM");
 
   private static final int HIGHEST_NUMBER = 64;
-  private static final int SHELL_OFFSET = 128;
 
   /** Returns the status that a shell shows for a process that this signal ended. */
   public int exitStatus() {
-    return SHELL_OFFSET + number;
+    return SIGNAL_OFFSET + number;
   }
 
   /** Tells whether a process with this status was ended by a signal. */
   static boolean stopped(int exitStatus) {
-    return exitStatus > SHELL_OFFSET && exitStatus <= SHELL_OFFSET + HIGHEST_NUMBER;
+    return exitStatus > SIGNAL_OFFSET && exitStatus <= SIGNAL_OFFSET + HIGHEST_NUMBER;
   }
 
   boolean stops() {

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.function.Consumer;
 
 /** Catches signals and hands them to one thread, which can also be woken for other news. */
 public final class Signals {
@@ -26,15 +27,14 @@ public final class Signals {
   public static Signals catchAll() {
     Signals signals = new Signals();
     for (String name : CAUGHT) {
-      try {
-        signals.catchOne(name);
-      } catch (InvocationTargetException e) {
-        // This system has no such signal.
-      } catch (ReflectiveOperationException e) {
-        throw new IllegalStateException("This Java runtime lacks the module jdk.unsupported", e);
-      }
+      signals.handle(name, signal -> signals.inbox.add(Optional.of(signal)));
     }
     return signals;
+  }
+
+  /** From now on, a child process that ends or stops has the effect of {@link #wake}. */
+  void wakeOnChildren() {
+    handle("CHLD", signal -> wake());
   }
 
   /** Waits for a signal; empty if the time passed or {@link #wake} was called first. */
@@ -58,17 +58,30 @@ public final class Signals {
     inbox.add(Optional.empty());
   }
 
+  private void handle(String name, Consumer<Signal> action) {
+    try {
+      install(name, action);
+    } catch (InvocationTargetException e) {
+      // This system has no such signal.
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException("This Java runtime lacks the module jdk.unsupported", e);
+    }
+  }
+
   // sun.misc.Signal is the only way, and naming it draws a warning that cannot be suppressed.
-  private void catchOne(String name) throws ReflectiveOperationException {
+  private void install(String name, Consumer<Signal> action) throws ReflectiveOperationException {
     Class<?> signalType = Class.forName("sun.misc.Signal");
     Class<?> handlerType = Class.forName("sun.misc.SignalHandler");
     Object signal = signalType.getConstructor(String.class).newInstance(name);
     Signal caught = new Signal(name, (Integer) signalType.getMethod("getNumber").invoke(signal));
     InvocationHandler onCall =
-        (proxy, method, args) ->
-            method.getDeclaringClass() == Object.class
-                ? method.invoke(this, args)
-                : inbox.add(Optional.of(caught));
+        (proxy, method, args) -> {
+          if (method.getDeclaringClass() == Object.class) {
+            return method.invoke(this, args);
+          }
+          action.accept(caught);
+          return null;
+        };
     Object handler =
         Proxy.newProxyInstance(
             Signals.class.getClassLoader(), new Class<?>[] {handlerType}, onCall);

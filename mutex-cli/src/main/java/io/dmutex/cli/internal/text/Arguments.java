@@ -9,15 +9,12 @@ import java.util.Optional;
  * What the user typed, byte for byte. The JVM decodes arguments and variables by the locale, and in
  * cron's it turns every byte above 127 into U+FFFD, which would make different names one lock. So
  * anything but ASCII is read again from the kernel.
- *
- * @param words every argument
  */
-public record Arguments(List<Word> words) {
-  /** Ends the options, and a lock's name. */
-  public static final String DELIMITER = "--";
+public final class Arguments {
+  private Arguments() {}
 
   /** Recovers the arguments that the JVM gave to {@code main}. */
-  public static Arguments ofThisProcess(String[] decoded) {
+  public static List<Word> ofThisProcess(String[] decoded) {
     List<String> raw =
         Word.isAscii(String.join("", decoded))
             ? List.of()
@@ -27,7 +24,7 @@ public record Arguments(List<Word> words) {
       int index = raw.size() - decoded.length + i;
       words[i] = recover(decoded[i], index < 0 ? "" : raw.get(index));
     }
-    return new Arguments(Arrays.asList(words));
+    return Arrays.asList(words);
   }
 
   /** Returns an environment variable of this process. */
@@ -43,20 +40,6 @@ public record Arguments(List<Word> words) {
             .map(entry -> entry.substring(name.length() + 1))
             .orElse("");
     return Optional.of(recover(decoded, raw));
-  }
-
-  /** Returns the words before the first {@code --}, or all of them. */
-  public List<Word> beforeDelimiter() {
-    int count = 0;
-    while (count < words.size() && !words.get(count).bytes().equals(DELIMITER)) {
-      count++;
-    }
-    return words.subList(0, count);
-  }
-
-  /** Returns the words after the first {@code --}, or none. */
-  public List<Word> afterDelimiter() {
-    return words.subList(Math.min(beforeDelimiter().size() + 1, words.size()), words.size());
   }
 
   private static Word recover(String decoded, String raw) {

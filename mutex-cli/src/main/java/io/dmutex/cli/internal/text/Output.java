@@ -8,16 +8,25 @@ import java.io.PrintWriter;
 
 /** Standard output and error, in UTF-8 as lock names are, whatever the locale. */
 public final class Output {
-  /** Standard output. */
-  public static final PrintWriter OUT = open(FileDescriptor.out);
-
-  private static final PrintWriter ERR = open(FileDescriptor.err);
+  private static volatile PrintWriter out = open(FileDescriptor.out);
+  private static volatile PrintWriter err = open(FileDescriptor.err);
 
   private Output() {}
 
+  /** Returns standard output. */
+  public static PrintWriter out() {
+    return out;
+  }
+
+  /** Writes to these from now on. */
+  public static void moveTo(FileDescriptor newOut, FileDescriptor newErr) {
+    out = open(newOut);
+    err = open(newErr);
+  }
+
   /** Writes exactly one line on standard error. */
   public static void error(String message) {
-    ERR.println("dmutex: " + escape(message));
+    err.println("dmutex: " + escape(message));
   }
 
   /** Writes the characters that could forge a line or steer a terminal as JSON would. */

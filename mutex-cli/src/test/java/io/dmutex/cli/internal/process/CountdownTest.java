@@ -30,17 +30,27 @@ class CountdownTest {
   }
 
   @Test
+  void theWatchdogActsAfterWeWouldAndKillsWhileTheHoldIsValid() {
+    countdown.observe(0, FRESH);
+    long earliest = countdown.watchdogDeadline() - countdown.tolerance();
+    long latest = countdown.watchdogDeadline() + countdown.tolerance();
+    assertThat(latest + countdown.watchdogGrace()).isLessThan(FRESH);
+    countdown.observe(earliest - 1, FRESH - earliest + 1);
+    assertThat(countdown.isTimeToStop()).isTrue();
+  }
+
+  @Test
   void aGrantWithLittleValidityLeftGetsItsChanceToBeRenewed() {
     countdown.observe(0, LEASE / 20);
     assertThat(countdown.isTimeToStop()).isFalse();
   }
 
   @Test
-  void aLockThatIsTakenAwayLeavesTheUsualGrace() {
+  void aLockThatIsTakenAwayLeavesHalfOfTheClientsWaitAtMost() {
     countdown.observe(0, FRESH);
     countdown.observe(10, 0);
     assertThat(countdown.isTimeToStop()).isTrue();
-    assertThat(countdown.grace()).isBetween(LEASE / 10, LEASE / 8);
+    assertThat(countdown.grace()).isBetween(LEASE / 20, LEASE / 16);
   }
 
   @Test

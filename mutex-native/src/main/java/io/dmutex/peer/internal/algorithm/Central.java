@@ -10,6 +10,8 @@ import java.util.Set;
 /**
  * The central coordinator: request, grant, release. The group's leader keeps a first-come queue for
  * each name in use, and the head of the queue holds the lock.
+ *
+ * <p>Invariant: only the head of a queue has been sent a {@link Grant}.
  */
 public final class Central implements Algorithm {
   /** To the coordinator: queue this claim. */
@@ -72,8 +74,9 @@ public final class Central implements Algorithm {
     if (queue.size() == 1) {
       grant(entry);
     } else if (!waits) {
-      // Nobody waits for an answer to a release, so those ahead may be gone already.
-      group.afterRollCall(() -> turnDown(queue, entry));
+      // A release is not acknowledged, so its caller may have returned while it is still under
+      // way. Let it arrive before answering "busy".
+      group.afterFlush(() -> turnDown(queue, entry));
     }
   }
 

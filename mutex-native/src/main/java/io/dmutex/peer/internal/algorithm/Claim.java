@@ -1,7 +1,8 @@
 package io.dmutex.peer.internal.algorithm;
 
 /**
- * One wish of this member's to enter one critical section.
+ * One request for one lock, as an algorithm sees it: first waiting, and then perhaps holding.
+ * Messages name it by its id, which is shorter than a hold's.
  *
  * @param id positive, and never used twice by this member
  * @param name the lock

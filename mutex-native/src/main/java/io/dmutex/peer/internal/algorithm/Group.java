@@ -15,7 +15,7 @@ public interface Group {
   void send(int to, Message message);
 
   /** Runs the action once everything that any member had sent here before this call has arrived. */
-  void afterRollCall(Runnable action);
+  void afterFlush(Runnable action);
 
   /** Returns this member's count of fencing tokens, which outlives the group. */
   Fence fence();

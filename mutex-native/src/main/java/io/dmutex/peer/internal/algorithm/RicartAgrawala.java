@@ -14,6 +14,16 @@ import java.util.TreeMap;
  * its reply while it is inside, or has an earlier request of its own.
  *
  * <p>Each claim has its own timestamp, so the waiters of all members form one queue.
+ *
+ * <pre>
+ * For one name, a member is   And answers a request
+ * released (no Section)       at once
+ * wanting                     at once if the request is earlier than its own, and otherwise later
+ * inside                      later
+ * </pre>
+ *
+ * <p>Invariant: of two claims on a name, the later gets no reply from the member of the earlier
+ * until that has ended.
  */
 public final class RicartAgrawala implements Algorithm {
   /** To everyone: may this claim enter? */
@@ -34,13 +44,13 @@ public final class RicartAgrawala implements Algorithm {
   private static final Comparator<Stamp> EARLIER =
       Comparator.comparingLong(Stamp::time).thenComparingInt(Stamp::member);
 
-  private static final class Own {
+  private static final class OwnRequest {
     final Claim claim;
     final Stamp stamp;
     final Section section;
     final BitSet awaited = new BitSet();
 
-    Own(Claim claim, Stamp stamp, Section section) {
+    OwnRequest(Claim claim, Stamp stamp, Section section) {
       this.claim = claim;
       this.stamp = stamp;
       this.section = section;
@@ -49,11 +59,11 @@ public final class RicartAgrawala implements Algorithm {
 
   /** A name that this member holds or wants. */
   private static final class Section {
-    final Set<Own> own = new LinkedHashSet<>(2);
+    final Set<OwnRequest> own = new LinkedHashSet<>(2);
     final NavigableMap<Stamp, Long> deferred = new TreeMap<>(EARLIER);
     boolean inside;
 
-    Own first() {
+    OwnRequest first() {
       return own.iterator().next();
     }
 
@@ -64,7 +74,7 @@ public final class RicartAgrawala implements Algorithm {
 
   private final Group group;
   private final Map<String, Section> sections = new HashMap<>();
-  private final Map<Long, Own> claims = new HashMap<>();
+  private final Map<Long, OwnRequest> claims = new HashMap<>();
   private long clock;
 
   RicartAgrawala(Group group) {
@@ -82,7 +92,7 @@ public final class RicartAgrawala implements Algorithm {
       group.busy(claim.id());
       return;
     }
-    Own own = add(claim);
+    OwnRequest own = add(claim);
     Request request = new Request(claim.name(), claim.id(), own.stamp.time(), claim.waits());
     own.awaited.set(0, group.size());
     own.awaited.clear(group.self());
@@ -92,7 +102,7 @@ public final class RicartAgrawala implements Algorithm {
 
   @Override
   public void end(Claim claim) {
-    Own own = claims.remove(claim.id());
+    OwnRequest own = claims.remove(claim.id());
     if (own == null) {
       return;
     }
@@ -122,13 +132,13 @@ public final class RicartAgrawala implements Algorithm {
       answer(from, request);
     } else if (message instanceof Reply reply) {
       group.fence().observe(reply.highestToken());
-      Own own = claims.get(reply.claim());
+      OwnRequest own = claims.get(reply.claim());
       if (own != null) {
         own.awaited.clear(from);
         enterIfAllowed(own.section);
       }
     } else if (message instanceof Busy busy) {
-      Own own = claims.get(busy.claim());
+      OwnRequest own = claims.get(busy.claim());
       if (own != null) {
         end(own.claim);
         group.busy(busy.claim());
@@ -155,16 +165,16 @@ public final class RicartAgrawala implements Algorithm {
   }
 
   private void enterIfAllowed(Section section) {
-    Own first = section.first();
+    OwnRequest first = section.first();
     if (!section.inside && first.awaited.isEmpty()) {
       section.inside = true;
       group.grant(first.claim.id(), group.fence().next());
     }
   }
 
-  private Own add(Claim claim) {
+  private OwnRequest add(Claim claim) {
     Section section = sections.computeIfAbsent(claim.name(), unused -> new Section());
-    Own own = new Own(claim, new Stamp(++clock, group.self()), section);
+    OwnRequest own = new OwnRequest(claim, new Stamp(++clock, group.self()), section);
     section.own.add(own);
     claims.put(claim.id(), own);
     return own;
@@ -174,7 +184,7 @@ public final class RicartAgrawala implements Algorithm {
     group.send(to, new Reply(claim, group.fence().highest()));
   }
 
-  private void sendToAwaited(Own own, Message message) {
+  private void sendToAwaited(OwnRequest own, Message message) {
     for (int to = own.awaited.nextSetBit(0); to >= 0; to = own.awaited.nextSetBit(to + 1)) {
       group.send(to, message);
     }

@@ -13,8 +13,17 @@ import java.util.Set;
  * enter once before passing it on.
  *
  * <p>Laps begin and end at the leader. After a lap in which nobody used it, the token rests there
- * as no state at all, until a {@link Fetch} sets it going. Only the leader makes and retires
- * tokens, so there are never two.
+ * as no state at all, until a {@link Fetch} sets it going.
+ *
+ * <pre>
+ * A token is   Until                                    Then it is
+ * resting      a fetch reaches the leader               travelling
+ * travelling   it reaches a member with a waiter        held
+ *              it reaches the leader, unused in a lap   resting
+ * held         the claim ends                           travelling
+ * </pre>
+ *
+ * <p>Invariant: a name never has two tokens, because only the leader makes and retires them.
  */
 public final class TokenRing implements Algorithm {
   /** The right to enter. If it was {@code used} in this lap, it will go round once more. */
@@ -27,7 +36,7 @@ public final class TokenRing implements Algorithm {
    * A fetch for a claim that does not wait, which goes the whole way round. It can overtake the
    * token only where that is held, so if it gets back first the lock is busy.
    */
-  public record Scout(String name, int origin, long claim) implements Message {}
+  public record TryFetch(String name, int origin, long claim) implements Message {}
 
   /** To a new leader: this name's token exists already, so make none. */
   public record Keep(String name) implements Message {}
@@ -68,7 +77,7 @@ public final class TokenRing implements Algorithm {
     if (!claim.waits()) {
       startIfResting(claim.name());
       if (station.holder == NOBODY) {
-        forward(new Scout(claim.name(), group.self(), claim.id()));
+        forward(new TryFetch(claim.name(), group.self(), claim.id()));
       }
     } else if (station.holder == NOBODY && !station.tokenDue) {
       station.tokenDue = true;
@@ -96,8 +105,8 @@ public final class TokenRing implements Algorithm {
       onToken(token.name(), token.used());
     } else if (message instanceof Fetch fetch) {
       onFetch(fetch);
-    } else if (message instanceof Scout scout) {
-      onScout(scout);
+    } else if (message instanceof TryFetch tryFetch) {
+      onTryFetch(tryFetch);
     } else if (message instanceof Keep keep) {
       travelling.add(keep.name());
     }
@@ -121,8 +130,9 @@ public final class TokenRing implements Algorithm {
     }
   }
 
-  // A token that does not rest when the fetch arrives is sure to reach the member that sent it:
-  // either it has yet to pass there, or the fetch overtook it at a holder, which means a new lap.
+  // If the token is not resting, the leader need do nothing. Either the token has yet to pass the
+  // fetch's sender in this lap, or it has passed and the fetch overtook it. It can be overtaken
+  // only where it is held, and a token that was held goes round once more.
   private void onFetch(Fetch fetch) {
     if (group.self() == LEADER) {
       startIfResting(fetch.name());
@@ -131,12 +141,12 @@ public final class TokenRing implements Algorithm {
     }
   }
 
-  private void onScout(Scout scout) {
-    if (scout.origin() != group.self()) {
-      startIfResting(scout.name());
-      forward(scout);
-    } else if (withdraw(scout.name(), scout.claim())) {
-      group.busy(scout.claim());
+  private void onTryFetch(TryFetch tryFetch) {
+    if (tryFetch.origin() != group.self()) {
+      startIfResting(tryFetch.name());
+      forward(tryFetch);
+    } else if (withdraw(tryFetch.name(), tryFetch.claim())) {
+      group.busy(tryFetch.claim());
     }
   }
 

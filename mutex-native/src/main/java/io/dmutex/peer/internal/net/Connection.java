@@ -1,5 +1,6 @@
 package io.dmutex.peer.internal.net;
 
+import io.dmutex.internal.concurrent.Clock;
 import io.dmutex.peer.internal.algorithm.Message;
 import io.dmutex.peer.internal.wire.Wire;
 import io.netty.buffer.ByteBuf;
@@ -17,15 +18,15 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A connection to a peer that is in. It gathers what one turn of the loop sends into one write. */
+/** A connection after its handshake. All frames sent in one turn of the loop go in one write. */
 final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
   private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
-  private static final int LARGEST_BATCH = 64 * 1024;
+  private static final int MAX_BATCH = 64 * 1024;
 
   /**
    * More than a link's window of the longest messages, so only a peer that stops reading has it.
    */
-  private static final int MOST_UNSENT = 8 * 1024 * 1024;
+  private static final int MAX_UNSENT = 8 * 1024 * 1024;
 
   /** The transport. */
   interface Owner {
@@ -39,22 +40,29 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
   final int peer;
   final boolean dialled;
   private final Channel channel;
+  private final FrameAuthenticator outgoing;
+  private final FrameAuthenticator incoming;
   private final int slots;
+  private final Clock clock;
   private final Owner owner;
   private @Nullable ByteBuf batch;
-  private long readAt = System.nanoTime();
+  private long readAt;
   private boolean closing;
 
-  Connection(Channel channel, int peer, boolean dialled, int slots, Owner owner) {
-    this.channel = channel;
+  Connection(Handshake.Agreement agreement, int peer, int slots, Clock clock, Owner owner) {
+    channel = agreement.channel();
+    dialled = agreement.dialled();
+    outgoing = agreement.outgoing();
+    incoming = agreement.incoming();
     this.peer = peer;
-    this.dialled = dialled;
     this.slots = slots;
+    this.clock = clock;
     this.owner = owner;
+    readAt = clock.now();
   }
 
   void start() {
-    channel.config().setWriteBufferWaterMark(new WriteBufferWaterMark(MOST_UNSENT, MOST_UNSENT));
+    channel.config().setWriteBufferWaterMark(new WriteBufferWaterMark(MAX_UNSENT, MAX_UNSENT));
     // Netty would read 16 buffers in a turn, and a flood on one link would delay the heartbeats.
     channel
         .config()
@@ -72,8 +80,11 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
     if (batch == null) {
       batch = channel.alloc().ioBuffer();
     }
-    int size = Wire.write(message, batch);
-    if (batch.readableBytes() >= LARGEST_BATCH) {
+    int start = batch.writerIndex();
+    Wire.write(message, batch);
+    outgoing.sign(batch, start);
+    int size = batch.writerIndex() - start;
+    if (batch.readableBytes() >= MAX_BATCH) {
       flush();
     }
     return size;
@@ -101,7 +112,9 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
     return now - readAt;
   }
 
-  /** Closes at once. Closing past TLS, which would wait for a peer that does not read. */
+  /**
+   * Closes at once. It bypasses the TLS handler, which would wait for a peer that does not read.
+   */
   void close() {
     closing = true;
     channel.pipeline().firstContext().close();
@@ -120,13 +133,13 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
   @Override
   protected void channelRead0(ChannelHandlerContext context, ByteBuf frame) {
     if (!closing) {
-      owner.received(this, Wire.read(frame, slots));
+      owner.received(this, Wire.read(incoming.check(frame), slots));
     }
   }
 
   @Override
   public void channelReadComplete(ChannelHandlerContext context) {
-    readAt = System.nanoTime();
+    readAt = clock.now();
     owner.readAll();
   }
 

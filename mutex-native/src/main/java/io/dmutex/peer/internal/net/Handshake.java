@@ -1,39 +1,65 @@
 package io.dmutex.peer.internal.net;
 
+import io.dmutex.internal.concurrent.Scheduler;
 import io.dmutex.peer.internal.algorithm.Message;
-import io.dmutex.peer.internal.wire.Handshakes;
+import io.dmutex.peer.internal.net.Secret.Direction;
+import io.dmutex.peer.internal.node.Node;
+import io.dmutex.peer.internal.view.GroupConfig;
+import io.dmutex.peer.internal.view.Presence;
 import io.dmutex.peer.internal.wire.Handshakes.Greeting;
 import io.dmutex.peer.internal.wire.Handshakes.Hello;
+import io.dmutex.peer.internal.wire.Handshakes.Proof;
 import io.dmutex.peer.internal.wire.Handshakes.Reason;
 import io.dmutex.peer.internal.wire.Handshakes.Refusal;
-import io.dmutex.peer.internal.wire.Handshakes.Terms;
 import io.dmutex.peer.internal.wire.Wire;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import java.security.SecureRandom;
+import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One end of a new connection, until both have proved the secret and compared their terms. The end
- * that dialled signs first, so a stranger who connects gets nothing to test guesses against.
+ * One end of a new connection, until both have proved the secret and compared their configurations.
+ *
+ * <pre>
+ * State                Until                      Then
+ * awaiting Greeting    the peer's challenge       the end that dialled sends Hello and Proof
+ * awaiting Hello       the peer's configuration   it is kept, but not believed yet
+ * awaiting Proof       the Hello's signature      the end that accepted sends Hello and Proof
+ * over                                            the outcome has heard "agreed" or "failed"
+ * </pre>
+ *
+ * <p>Any other frame, or the time-out, fails it. Invariant: the node hears nothing from a peer
+ * before its proof has been checked. The end that dialled signs first, so a stranger who connects
+ * gets no signature to test guesses against. It signs with each secret that it has, and the other
+ * end answers with the one that the connection then uses.
  */
 final class Handshake extends SimpleChannelInboundHandler<ByteBuf> {
   private static final SecureRandom RANDOM = new SecureRandom();
   private static final int CHALLENGE_BYTES = 16;
 
+  /** A peer that has been admitted, and what guards the frames that follow. */
+  record Agreement(
+      Channel channel,
+      boolean dialled,
+      GroupConfig theirs,
+      FrameAuthenticator outgoing,
+      FrameAuthenticator incoming) {}
+
   /** Hears how it ends, once. */
   interface Outcome {
-    /** The peer is in. The handshake's handler has left the channel. */
-    void agreed(Channel channel, Terms theirs);
+    /** The peer is admitted. The handshake's handler has left the channel. */
+    void agreed(Agreement agreement);
 
-    void failed(Failure failure);
+    void failed(ConnectFailure failure);
 
     default boolean hasRoomForAGuest() {
       return false;
@@ -41,21 +67,34 @@ final class Handshake extends SimpleChannelInboundHandler<ByteBuf> {
   }
 
   /**
-   * What every handshake of a process needs.
+   * This process's side of every handshake.
    *
-   * @param patience how many nanoseconds one may take
+   * @param node gives this end's presence, and hears the other's even if the configurations differ
+   * @param timeout how many nanoseconds one may take
    */
-  record Credentials(Terms terms, Secret secret, long patience) {}
+  record Local(GroupConfig config, Secrets secrets, Node node, Scheduler scheduler, long timeout) {}
 
-  private final Credentials ours;
+  private final Local ours;
   private final boolean dialled;
   private final Outcome outcome;
   private final String challenge;
-  private @Nullable String theirChallenge;
-  private @Nullable Future<?> timeout;
+  private @Nullable Direction outgoing;
+
+  /** Those that this connection may still use. The peer's proof leaves one. */
+  private List<Secret> secrets = List.of();
+
+  private @Nullable Hello theirHello;
+
+  /** As it was sent and signed, with any fields that a later release has added. */
+  private byte[] theirHelloBytes = {};
+
+  /** The number of the presence that this end has sent, or 0. */
+  private long sentPresence;
+
+  private @Nullable Future<?> timer;
   private boolean over;
 
-  Handshake(Credentials ours, boolean dialled, Outcome outcome) {
+  Handshake(Local ours, boolean dialled, Outcome outcome) {
     this.ours = ours;
     this.dialled = dialled;
     this.outcome = outcome;
@@ -66,11 +105,8 @@ final class Handshake extends SimpleChannelInboundHandler<ByteBuf> {
 
   @Override
   public void channelActive(ChannelHandlerContext context) {
-    Failure silent = Failure.passing("accepts connections but does not answer");
-    timeout =
-        context
-            .executor()
-            .schedule(() -> fail(context, silent), ours.patience(), TimeUnit.NANOSECONDS);
+    ConnectFailure silent = ConnectFailure.temporary("accepts connections but does not answer");
+    timer = ours.scheduler().after(ours.timeout(), () -> fail(context, silent));
     send(context, new Greeting(Wire.VERSION, challenge));
   }
 
@@ -79,15 +115,18 @@ final class Handshake extends SimpleChannelInboundHandler<ByteBuf> {
     if (over) {
       return;
     }
-    Message message = Wire.read(frame, 0);
-    if (theirChallenge == null && message instanceof Greeting greeting) {
+    Message message = Wire.read(frame.slice(), 0);
+    if (outgoing == null && message instanceof Greeting greeting) {
       onGreeting(context, greeting);
-    } else if (theirChallenge != null && message instanceof Hello hello) {
-      onHello(context, hello);
+    } else if (outgoing != null && theirHello == null && message instanceof Hello hello) {
+      theirHello = hello;
+      theirHelloBytes = ByteBufUtil.getBytes(frame);
+    } else if (outgoing != null && theirHello != null && message instanceof Proof proof) {
+      onProof(context, outgoing, theirHello, proof);
     } else if (message instanceof Refusal refusal) {
       fail(context, explain(refusal.reason()));
     } else {
-      fail(context, Failure.lasting("does not follow the dmutex handshake"));
+      fail(context, ConnectFailure.lasting("does not follow the dmutex handshake"));
     }
   }
 
@@ -101,14 +140,14 @@ final class Handshake extends SimpleChannelInboundHandler<ByteBuf> {
 
   @Override
   public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-    fail(context, Failure.of(cause));
+    fail(context, ConnectFailure.of(cause));
   }
 
   @Override
   public void channelInactive(ChannelHandlerContext context) {
     fail(
         context,
-        Failure.passing(
+        ConnectFailure.temporary(
             "closed the connection before the handshake; it may need TLS or a certificate"));
   }
 
@@ -116,43 +155,61 @@ final class Handshake extends SimpleChannelInboundHandler<ByteBuf> {
     if (greeting.version() != Wire.VERSION) {
       fail(
           context,
-          Failure.lasting(
+          ConnectFailure.lasting(
               "speaks version %d of the wire format, not %d"
                   .formatted(greeting.version(), Wire.VERSION)));
       return;
     }
-    theirChallenge = greeting.challenge();
+    secrets = ours.secrets().current();
+    outgoing = new Direction(dialled, greeting.challenge(), challenge);
     if (dialled) {
-      sendHello(context);
+      sendHello(context, outgoing);
     }
   }
 
-  private void onHello(ChannelHandlerContext context, Hello hello) {
-    boolean guest = hello.terms().slot() == Handshakes.GUEST;
-    if (!ours.secret().signed(hello, context(!dialled, challenge, theirChallenge))) {
+  private void onProof(ChannelHandlerContext context, Direction out, Hello hello, Proof proof) {
+    secrets =
+        secrets.stream()
+            .filter(secret -> secret.signed(out.reversed(), theirHelloBytes, proof))
+            .limit(1)
+            .toList();
+    if (secrets.isEmpty()) {
       refuse(context, Reason.WRONG_SECRET);
-    } else if (guest && !outcome.hasRoomForAGuest()) {
+    } else if (!hello.config().isMember() && !outcome.hasRoomForAGuest()) {
       refuse(context, Reason.TOO_MANY_GUESTS);
     } else {
+      ours.node().meet(hello.config(), hello.presence(), sentPresence);
       if (!dialled) {
-        sendHello(context); // Also when the terms differ, so that both ends can say how.
+        sendHello(
+            context, out); // Also when the configurations differ, so that both ends can say how.
       }
-      conclude(context, hello.terms());
+      conclude(context, out, hello.config());
     }
   }
 
-  private void conclude(ChannelHandlerContext context, Terms theirs) {
-    Failure mismatch = Failure.ofMismatch(ours.terms(), theirs);
+  private void conclude(ChannelHandlerContext context, Direction out, GroupConfig theirs) {
+    ConnectFailure mismatch = ConnectFailure.ofMismatch(ours.config(), theirs);
     if (mismatch != null) {
       fail(context, mismatch);
     } else if (finish()) {
       context.pipeline().remove(this);
-      outcome.agreed(context.channel(), theirs);
+      outcome.agreed(
+          new Agreement(
+              context.channel(),
+              dialled,
+              theirs,
+              secrets.get(0).authenticator(out),
+              secrets.get(0).authenticator(out.reversed())));
     }
   }
 
-  private void sendHello(ChannelHandlerContext context) {
-    send(context, ours.secret().sign(ours.terms(), context(dialled, theirChallenge, challenge)));
+  private void sendHello(ChannelHandlerContext context, Direction out) {
+    Presence presence = ours.node().presence();
+    sentPresence = presence.number();
+    byte[] hello = Wire.bytesOf(new Hello(ours.config(), presence));
+    byte[] body = Arrays.copyOfRange(hello, Wire.LENGTH_FIELD, hello.length);
+    Proof proof = new Proof(secrets.stream().map(secret -> secret.sign(out, body)).toList());
+    context.writeAndFlush(Unpooled.wrappedBuffer(hello, Wire.bytesOf(proof)));
   }
 
   private void refuse(ChannelHandlerContext context, Reason reason) {
@@ -160,7 +217,7 @@ final class Handshake extends SimpleChannelInboundHandler<ByteBuf> {
     fail(context, explain(reason));
   }
 
-  private void fail(ChannelHandlerContext context, Failure failure) {
+  private void fail(ChannelHandlerContext context, ConnectFailure failure) {
     if (finish()) {
       outcome.failed(failure);
       context.close();
@@ -168,25 +225,19 @@ final class Handshake extends SimpleChannelInboundHandler<ByteBuf> {
   }
 
   private boolean finish() {
-    if (timeout != null) {
-      timeout.cancel(false);
+    if (timer != null) {
+      timer.cancel(false);
     }
     boolean first = !over;
     over = true;
     return first;
   }
 
-  /** Names the signer's end, so that a proof cannot be reflected, nor replayed elsewhere. */
-  private static String context(
-      boolean signerDialled, @Nullable String verifiers, @Nullable String signers) {
-    return (signerDialled ? "dialled " : "accepted ") + verifiers + " " + signers;
-  }
-
-  private static Failure explain(Reason reason) {
+  private static ConnectFailure explain(Reason reason) {
     return switch (reason) {
-      case WRONG_SECRET -> Failure.lasting("has another secret, or only one side has one");
+      case WRONG_SECRET -> ConnectFailure.lasting("has another secret, or only one side has one");
       case TOO_MANY_GUESTS ->
-          Failure.passing("has no room for more than " + Listener.MOST_GUESTS + " guests");
+          ConnectFailure.temporary("has no room for more than " + Acceptor.MAX_GUESTS + " guests");
     };
   }
 

@@ -1,24 +1,41 @@
 package io.dmutex.peer.internal.net;
 
-import static io.dmutex.peer.internal.wire.Handshakes.GUEST;
-import static java.util.stream.Collectors.joining;
+import static io.dmutex.peer.internal.view.GroupConfig.GUEST;
 
+import io.dmutex.internal.config.Address;
+import io.dmutex.internal.config.ClientSettings;
+import io.dmutex.internal.config.MutexUri;
+import io.dmutex.internal.config.TlsOptions;
 import io.dmutex.peer.internal.algorithm.Scheme;
-import io.dmutex.peer.internal.wire.Wire;
-import io.dmutex.spi.Address;
-import io.dmutex.spi.MutexUri;
+import io.dmutex.peer.internal.view.GroupConfig;
+import io.dmutex.peer.internal.view.Roster;
 import java.net.InetAddress;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a URI says about a group and this process's place in it. */
 public final class PeerSettings {
+  private static final String[] OPTIONS =
+      Stream.concat(
+              Stream.of(
+                  "self",
+                  "listen",
+                  "secret",
+                  "secret-file",
+                  "old-secret",
+                  "old-secret-file",
+                  "insecure",
+                  "mutual-tls"),
+              TlsOptions.OPTIONS.stream())
+          .toArray(String[]::new);
+
   private final Scheme scheme;
   private final List<Address> members;
   private final int slot;
   final @Nullable Address listen;
-  final Secret secret;
+  final Secrets secrets;
   final Tls tls;
   private final boolean insecure;
 
@@ -29,18 +46,7 @@ public final class PeerSettings {
    */
   public PeerSettings(MutexUri uri) {
     scheme = Scheme.named(uri.scheme());
-    uri.allowOptions(
-        "self",
-        "listen",
-        "secret",
-        "secret-file",
-        "insecure",
-        "tls",
-        "mutual-tls",
-        "ca-file",
-        "cert-file",
-        "key-file",
-        "verify-hostname");
+    uri.allowOptions(OPTIONS);
     if (uri.user().isPresent() || uri.password().isPresent()) {
       throw new IllegalArgumentException(
           "A group has no user or password; use secret= or secret-file=");
@@ -52,14 +58,15 @@ public final class PeerSettings {
     members = readMembers(uri);
     slot = uri.option("self").map(self -> slotOf(self, members)).orElse(GUEST);
     listen = readListen(uri, isMember() ? members.get(slot) : null);
-    secret = Secret.fromUri(uri);
-    tls = Tls.fromUri(uri, isMember(), secret.isSet());
+    secrets = new Secrets(uri);
+    tls = Tls.fromUri(uri, isMember(), secrets.isSet());
     insecure = uri.flag("insecure", false);
   }
 
-  /** Writes a list as a URI has it. */
-  public static String format(List<Address> addresses) {
-    return addresses.stream().map(Address::toString).collect(joining(","));
+  /** Returns what this process tells its peers. */
+  public GroupConfig config(ClientSettings client) {
+    List<Address> list = isMember() ? members : List.of();
+    return new GroupConfig(scheme, client.timing().lease(), client.tokenFloor(), list, slot);
   }
 
   /** Returns the algorithm. */
@@ -84,7 +91,7 @@ public final class PeerSettings {
 
   /** Throws IllegalArgumentException if strangers on other machines could then get in. */
   void checkMayListenOn(InetAddress local) {
-    if (!local.isLoopbackAddress() && !secret.isSet() && !tls.isMutual() && !insecure) {
+    if (!local.isLoopbackAddress() && !secrets.isSet() && !tls.isMutual() && !insecure) {
       throw new IllegalArgumentException(
           "Anyone who reaches "
               + listen
@@ -98,11 +105,9 @@ public final class PeerSettings {
         uri.addresses(Address.PORT_REQUIRED).stream()
             .sorted(Comparator.comparing(Address::host).thenComparingInt(Address::port))
             .toList();
-    if (members.size() > Wire.MOST_MEMBERS) {
+    if (members.size() > Roster.MAX_SIZE) {
       throw new IllegalArgumentException(
-          "A group has at most "
-              + Wire.MOST_MEMBERS
-              + " members; let the other processes be guests");
+          "A group has at most " + Roster.MAX_SIZE + " members; let the other processes be guests");
     }
     for (int i = 1; i < members.size(); i++) {
       if (members.get(i).equals(members.get(i - 1))) {
@@ -117,7 +122,7 @@ public final class PeerSettings {
     if (!members.contains(self)) {
       throw new IllegalArgumentException(
           "self=%s is not in the list %s; write it as the list does"
-              .formatted(self, format(members)));
+              .formatted(self, GroupConfig.format(members)));
     }
     return members.indexOf(self);
   }

@@ -1,6 +1,6 @@
 package io.dmutex.peer.internal.net;
 
-import io.dmutex.spi.Address;
+import io.dmutex.internal.config.Address;
 import java.net.UnknownHostException;
 
 /** Says where to dial a member. Tests and measurements put their proxies in the way with it. */

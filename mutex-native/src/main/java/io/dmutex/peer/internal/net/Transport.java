@@ -1,17 +1,15 @@
 package io.dmutex.peer.internal.net;
 
-import static io.dmutex.peer.internal.wire.Handshakes.GUEST;
-
+import io.dmutex.internal.concurrent.Scheduler;
+import io.dmutex.internal.concurrent.Suspensions;
+import io.dmutex.internal.config.Address;
 import io.dmutex.peer.internal.algorithm.Message;
 import io.dmutex.peer.internal.node.Node;
-import io.dmutex.peer.internal.node.Trouble;
+import io.dmutex.peer.internal.node.NotGrantingException;
 import io.dmutex.peer.internal.view.Environment;
-import io.dmutex.peer.internal.view.Lease;
-import io.dmutex.peer.internal.wire.Handshakes.Terms;
+import io.dmutex.peer.internal.view.GroupConfig;
+import io.dmutex.peer.internal.view.LeaseTiming;
 import io.dmutex.peer.internal.wire.Traffic;
-import io.dmutex.spi.Address;
-import io.netty.channel.Channel;
-import io.netty.channel.EventLoop;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.time.Instant;
@@ -25,33 +23,37 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A node's real surroundings: one connection to each peer, opened when there is something to send
+ * A node's real environment: one connection to each peer, opened when there is something to send
  * and closed when nothing arrives. But for {@link #listen}, it is used on its event loop alone.
  */
-public final class Transport implements Environment, Trouble.Diagnosis {
-  private static final long LEAST_PATIENCE = Duration.ofSeconds(2).toNanos();
-  private static final long MOST_PATIENCE = Duration.ofSeconds(5).toNanos();
+public final class Transport implements Environment, NotGrantingException.Diagnosis {
+  private static final long MIN_HANDSHAKE_TIMEOUT = Duration.ofSeconds(2).toNanos();
+  private static final long MAX_HANDSHAKE_TIMEOUT = Duration.ofSeconds(5).toNanos();
 
   private final PeerSettings settings;
-  private final Lease lease;
-  private final EventLoop loop;
-  private final Handshake.Credentials credentials;
+  private final LeaseTiming lease;
+  private final Scheduler scheduler;
+  private final Suspensions suspensions;
+  private final Connector.Shared dialling;
   private final SecureRandom random = new SecureRandom();
   private final Traffic traffic = new Traffic();
-  private final List<Dialler> diallers = new ArrayList<>();
+  private final List<Connector> connectors = new ArrayList<>();
+
+  /** For foreign members that are not in the list. */
+  private final Map<Address, Connector> pollers = new HashMap<>();
+
   private final Map<Integer, Connection> connections = new HashMap<>();
   private final Queue<Connection> unflushed = new ArrayDeque<>();
   private final Connection.Owner events = new Events();
 
-  /** The list that each member had when it was last reached. A guest's own may be shorter. */
-  private final Map<Integer, List<Address>> lists = new HashMap<>();
+  /** What each member had when it was last reached. A guest's own list may be shorter. */
+  private final Map<Integer, GroupConfig> reached = new HashMap<>();
 
   private final Node node;
-  private volatile @Nullable Channel listening;
+  private volatile @Nullable ListeningSocket listening;
   private int lastGuest;
   private int guests;
   private boolean reading;
@@ -64,27 +66,26 @@ public final class Transport implements Environment, Trouble.Diagnosis {
    */
   public Transport(
       PeerSettings settings,
-      Lease lease,
-      EventLoop loop,
+      GroupConfig config,
+      LeaseTiming lease,
+      Suspensions suspensions,
+      LoopScheduler scheduler,
       Executor lookups,
       Router router,
-      Function<Transport, Node> program) {
+      Function<Transport, Node> newNode) {
     this.settings = settings;
     this.lease = lease;
-    this.loop = loop;
-    List<Address> list = settings.isMember() ? settings.members() : List.of();
-    Terms terms =
-        new Terms(settings.scheme(), Duration.ofNanos(lease.length()), list, settings.slot());
-    long patience = Math.min(Math.max(lease.silence(), LEAST_PATIENCE), MOST_PATIENCE);
-    credentials = new Handshake.Credentials(terms, settings.secret, patience);
-    Dialler.Shared shared =
-        new Dialler.Shared(loop, lookups, router, settings.tls, credentials, lease.tick());
+    this.scheduler = scheduler;
+    this.suspensions = suspensions;
+    node = newNode.apply(this);
+    long timeout =
+        Math.min(Math.max(lease.silence(), MIN_HANDSHAKE_TIMEOUT), MAX_HANDSHAKE_TIMEOUT);
+    Handshake.Local local = new Handshake.Local(config, settings.secrets, node, scheduler, timeout);
+    dialling = new Connector.Shared(scheduler, lookups, router, settings.tls, local, lease.tick());
     for (Address member : settings.members()) {
-      int slot = diallers.size();
-      diallers.add(
-          new Dialler(member, shared, (channel, theirs) -> reached(slot, channel, theirs)));
+      int slot = connectors.size();
+      connectors.add(new Connector(member, dialling, agreement -> reached(slot, agreement)));
     }
-    node = program.apply(this);
   }
 
   /** Returns the node. */
@@ -97,21 +98,18 @@ public final class Transport implements Environment, Trouble.Diagnosis {
     return traffic;
   }
 
-  /** Returns the list that the slots of a view refer to. */
+  /** Returns the list that the slots of the node's view refer to; empty if that is not known. */
   public List<Address> groupList() {
-    return settings.isMember()
-        ? settings.members()
-        : connections.keySet().stream()
-            .flatMap(slot -> Stream.ofNullable(lists.get(slot)))
-            .findAny()
-            .orElse(List.of());
+    GroupConfig ofHost = settings.isMember() ? dialling.local().config() : reached.get(node.host());
+    return ofHost == null ? List.of() : ofHost.members();
   }
 
-  /** Binds a member's port, or throws. */
-  public void listen() {
+  /** Binds a member's port, or throws. It accepts on that executor until interrupted. */
+  public void listen(Executor accepting) {
     if (settings.listen != null) {
-      Listener listener = new Listener(settings, credentials, () -> guests, this::accepted);
-      listening = listener.bind(settings.listen, loop);
+      Acceptor acceptor = new Acceptor(settings, dialling.local(), () -> guests, this::accepted);
+      listening = acceptor.bind(settings.listen, dialling.scheduler().loop());
+      accepting.execute(listening);
     }
   }
 
@@ -123,6 +121,18 @@ public final class Transport implements Environment, Trouble.Diagnosis {
         .toList()
         .forEach(Connection::close);
     node.tick();
+  }
+
+  /**
+   * Tells the node's foreign members that it has left. The future completes when each has been
+   * tried.
+   */
+  public CompletableFuture<Void> pollOneLastTime() {
+    // A try that is under way may already have said otherwise, so each gets a connector of its own.
+    return CompletableFuture.allOf(
+        node.foreignAddresses().stream()
+            .map(address -> newPoller(address).dial())
+            .toArray(CompletableFuture<?>[]::new));
   }
 
   /** Sends what is left and nothing more. The future completes when every peer has hung up. */
@@ -142,12 +152,17 @@ public final class Transport implements Environment, Trouble.Diagnosis {
 
   @Override
   public long now() {
-    return System.nanoTime();
+    return scheduler.now();
   }
 
   @Override
   public long wallMicros() {
     return ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
+  }
+
+  @Override
+  public long suspended() {
+    return suspensions.totalNanos();
   }
 
   @Override
@@ -161,29 +176,37 @@ public final class Transport implements Environment, Trouble.Diagnosis {
     if (connection != null && connection.isOpen()) {
       if (!connection.hasUnflushed()) {
         if (unflushed.isEmpty() && !reading) {
-          loop.execute(this::flush);
+          scheduler.execute(this::flush);
         }
         unflushed.add(connection);
       }
       traffic.count(message, connection.write(message));
-    } else if (peer < diallers.size() && !finished) {
-      diallers.get(peer).dial();
+    } else if (peer < connectors.size() && !finished) {
+      connectors.get(peer).dial();
     }
   }
 
   @Override
-  public Trouble explain(String symptom) {
+  public void poll(Address address) {
+    if (!finished && !settings.members().contains(address)) {
+      pollers.computeIfAbsent(address, this::newPoller).dial();
+    }
+  }
+
+  @Override
+  public NotGrantingException explain(String symptom) {
     StringBuilder text = new StringBuilder(symptom);
     int refusals = 0;
-    for (int slot = 0; slot < diallers.size(); slot++) {
-      Failure failure = diallers.get(slot).failure();
+    for (int slot = 0; slot < connectors.size(); slot++) {
+      ConnectFailure failure = connectors.get(slot).failure();
       if (failure != null && !connections.containsKey(slot)) {
         text.append("; ").append(settings.members().get(slot)).append(' ').append(failure.text());
         refusals += failure.lasting() ? 1 : 0;
       }
     }
     // Waiting is of no use once those that refuse leave no majority.
-    return new Trouble(text.toString(), /* lasting= */ 2 * refusals >= diallers.size());
+    return new NotGrantingException(
+        text.toString(), /* lasting= */ 2 * refusals >= connectors.size());
   }
 
   private void flush() {
@@ -192,35 +215,43 @@ public final class Transport implements Environment, Trouble.Diagnosis {
     }
   }
 
-  private @Nullable Failure reached(int slot, Channel channel, Terms theirs) {
+  /** Whoever agrees with this member there is in its list, under another name. */
+  private Connector newPoller(Address address) {
+    return new Connector(
+        address, dialling, agreement -> reached(agreement.theirs().slot(), agreement));
+  }
+
+  private @Nullable ConnectFailure reached(int slot, Handshake.Agreement agreement) {
+    GroupConfig theirs = agreement.theirs();
     if (settings.isMember() && theirs.slot() != slot) {
-      return Failure.lasting("answers as " + theirs.members().get(theirs.slot()));
+      return ConnectFailure.lasting("answers as " + theirs.self());
     }
-    lists.put(slot, theirs.members());
-    lists.keySet().removeIf(other -> other != slot && isUnreachable(other));
-    if (lists.values().stream().anyMatch(list -> !list.equals(theirs.members()))) {
-      return Failure.lasting(
+    reached.put(slot, theirs);
+    reached.keySet().removeIf(other -> other != slot && isUnreachable(other));
+    // Groups whose lists overlap exclude each other, so a guest may session whichever is granting.
+    if (!reached.values().stream().allMatch(theirs::overlaps)) {
+      return ConnectFailure.lasting(
           "has the list "
-              + PeerSettings.format(theirs.members())
+              + GroupConfig.format(theirs.members())
               + ", unlike another that this guest names");
     }
-    attach(new Connection(channel, slot, /* dialled= */ true, theirs.members().size(), events));
+    attach(new Connection(agreement, slot, theirs.members().size(), scheduler, events));
     return null;
   }
 
   private boolean isUnreachable(int slot) {
-    Failure failure = diallers.get(slot).failure();
+    ConnectFailure failure = connectors.get(slot).failure();
     return failure != null && !failure.lasting();
   }
 
-  private void accepted(Channel channel, Terms theirs) {
-    int peer = theirs.slot() == GUEST ? nextGuest() : theirs.slot();
-    attach(new Connection(channel, peer, /* dialled= */ false, diallers.size(), events));
+  private void accepted(Handshake.Agreement agreement) {
+    int peer = agreement.theirs().isMember() ? agreement.theirs().slot() : nextGuest();
+    attach(new Connection(agreement, peer, connectors.size(), scheduler, events));
   }
 
   private int nextGuest() {
     do {
-      lastGuest = Math.max(lastGuest + 1, diallers.size());
+      lastGuest = Math.max(lastGuest + 1, connectors.size());
     } while (connections.containsKey(lastGuest));
     guests++;
     return lastGuest;
@@ -237,8 +268,8 @@ public final class Transport implements Environment, Trouble.Diagnosis {
     if (old != null) {
       old.close();
     }
-    if (connection.peer < diallers.size()) {
-      diallers.get(connection.peer).connected();
+    if (connection.peer < connectors.size()) {
+      connectors.get(connection.peer).connected();
     }
     node.connectionChanged(connection.peer);
   }
@@ -265,7 +296,7 @@ public final class Transport implements Environment, Trouble.Diagnosis {
     public void closed(Connection connection) {
       readAll();
       if (connections.remove(connection.peer, connection) && !finished) {
-        guests -= connection.peer < diallers.size() ? 0 : 1;
+        guests -= connection.peer < connectors.size() ? 0 : 1;
         node.connectionChanged(connection.peer);
       }
     }

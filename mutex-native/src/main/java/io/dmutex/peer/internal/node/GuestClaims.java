@@ -1,11 +1,12 @@
 package io.dmutex.peer.internal.node;
 
-import io.dmutex.peer.internal.node.Visits.Acquire;
-import io.dmutex.peer.internal.node.Visits.End;
-import io.dmutex.peer.internal.node.Visits.News;
-import io.dmutex.peer.internal.view.Link;
-import io.dmutex.spi.Attempt;
-import io.dmutex.spi.Ticket.Ending;
+import io.dmutex.peer.internal.node.GuestMessages.Acquire;
+import io.dmutex.peer.internal.node.GuestMessages.End;
+import io.dmutex.peer.internal.node.GuestMessages.Update;
+import io.dmutex.peer.internal.view.ReliableLink;
+import io.dmutex.spi.Attempt.Ending;
+import io.dmutex.spi.LockListener;
+import io.dmutex.spi.LockRequest;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -14,14 +15,26 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** What a guest holds and wants. Its waiters outlive a visit; its holds do not. */
+/**
+ * What a guest holds and wants.
+ *
+ * <pre>
+ * A claim is   Means                          When the session ends
+ * unsent       no host knows of it
+ * sent         the host has it, or queued it  it is unsent again, for the next host
+ * held         the host has granted it        it is lost
+ * ending       End is sent, but not answered  it is over
+ * </pre>
+ *
+ * <p>Invariant: a claim is with at most one live session, and a hold never outlives its session.
+ */
 final class GuestClaims {
   private static final class Entry {
-    final Acquire request;
-    final Attempt attempt;
-    @Nullable Link sentOn;
+    final Acquire acquire;
+    final LockListener listener;
+    @Nullable ReliableLink sentOn;
 
-    /** It was also sent in a visit that has ended, whose host may have granted it. */
+    /** It was also sent in a session that has ended, whose host may have granted it. */
     boolean sentBefore;
 
     boolean queued;
@@ -29,41 +42,40 @@ final class GuestClaims {
     boolean lost;
     @Nullable CompletableFuture<Ending> ending;
 
-    Entry(Acquire request, Attempt attempt) {
-      this.request = request;
-      this.attempt = attempt;
+    Entry(Acquire acquire, LockListener listener) {
+      this.acquire = acquire;
+      this.listener = listener;
     }
   }
 
   private final Map<Long, Entry> entries = new LinkedHashMap<>();
   private final Set<Entry> unsent = new LinkedHashSet<>();
+  private final Deadlines revocations = new Deadlines();
   private long lastId;
 
   boolean isEmpty() {
     return entries.isEmpty();
   }
 
+  /** A broken hold counts too: ending the session would free it while its holder is being told. */
   boolean holdsAny() {
-    return entries.values().stream()
-        .anyMatch(entry -> entry.held && !entry.lost && entry.ending == null);
+    return entries.values().stream().anyMatch(entry -> entry.held && entry.ending == null);
   }
 
-  long add(Attempt attempt, boolean hurried) {
-    Acquire request =
-        new Acquire(
-            ++lastId, attempt.name(), attempt.id(), attempt.holder(), attempt.waits(), hurried);
-    Entry entry = new Entry(request, attempt);
+  long add(LockRequest request, LockListener listener, boolean hurried) {
+    Acquire acquire = new Acquire(++lastId, request, hurried);
+    Entry entry = new Entry(acquire, listener);
     entries.put(lastId, entry);
     unsent.add(entry);
     return lastId;
   }
 
-  void sendNew(Link link) {
+  void sendNew(ReliableLink link) {
     while (!unsent.isEmpty()) {
       Entry entry = unsent.iterator().next();
       unsent.remove(entry);
       entry.sentOn = link;
-      link.send(entry.request);
+      link.send(entry.acquire);
     }
   }
 
@@ -73,30 +85,40 @@ final class GuestClaims {
       unsent.remove(entries.remove(id));
       return CompletableFuture.completedFuture(Ending.ENDED);
     }
-    entry.sentOn.send(new End(id));
-    entry.ending = new CompletableFuture<>();
+    if (entry.ending == null) {
+      entry.sentOn.send(new End(id));
+      entry.ending = new CompletableFuture<>();
+    }
     return entry.ending;
   }
 
-  void receive(News news, long validUntil) {
-    Entry entry = entries.get(news.claim());
+  /** Releases the broken holds that have run out although their holders did not end them. */
+  void tick(long now) {
+    revocations.takeDue(now).forEach(this::end);
+  }
+
+  void receive(Update update, long validUntil, long leaseEnd) {
+    Entry entry = entries.get(update.claim());
     if (entry == null) {
       return;
     }
-    entry.queued = news.kind() == Visits.Kind.QUEUED;
-    switch (news.kind()) {
-      case QUEUED -> entry.attempt.confirmed(validUntil);
+    entry.queued = update.kind() == GuestMessages.Kind.QUEUED;
+    switch (update.kind()) {
+      case QUEUED -> entry.listener.confirmed(validUntil);
       case GRANTED -> {
         entry.held = true;
-        entry.attempt.granted(news.token(), validUntil);
+        entry.listener.granted(update.token(), validUntil);
       }
       case BUSY -> turnDown(entry);
       case LOST -> {
         entry.lost = true;
-        entry.attempt.lost(news.reason());
+        revocations.set(update.claim(), leaseEnd);
+        entry.listener.lost(update.reason());
       }
-      case STALLED -> new Trouble(news.reason(), /* lasting= */ false).reportTo(entry.attempt);
-      case REFUSED -> new Trouble(news.reason(), /* lasting= */ true).reportTo(entry.attempt);
+      case STALLED ->
+          new NotGrantingException(update.reason(), /* lasting= */ false).reportTo(entry.listener);
+      case REFUSED ->
+          new NotGrantingException(update.reason(), /* lasting= */ true).reportTo(entry.listener);
       case ENDED -> finish(entry);
     }
   }
@@ -104,24 +126,24 @@ final class GuestClaims {
   void renew(long validUntil) {
     for (Entry entry : entries.values()) {
       if ((entry.held || entry.queued) && !entry.lost) {
-        entry.attempt.confirmed(validUntil);
+        entry.listener.confirmed(validUntil);
       }
     }
   }
 
-  void reportToWaiters(Trouble trouble) {
+  void reportToWaiters(NotGrantingException cause) {
     for (Entry entry : entries.values()) {
       if (!entry.held) {
-        trouble.reportTo(entry.attempt);
+        cause.reportTo(entry.listener);
       }
     }
   }
 
-  void endVisit(String reason) {
+  void endSession(String reason) {
     unsent.clear();
     for (Entry entry : List.copyOf(entries.values())) {
       if (entry.held || entry.ending != null) {
-        entry.attempt.lost(reason);
+        entry.listener.lost(reason);
         finish(entry);
       } else {
         entry.sentBefore |= entry.sentOn != null;
@@ -135,14 +157,15 @@ final class GuestClaims {
   private static void turnDown(Entry entry) {
     if (entry.sentBefore) {
       String doubt = "its member stopped answering, and may have taken the lock for this attempt";
-      new Trouble(doubt, /* lasting= */ true).reportTo(entry.attempt);
+      new NotGrantingException(doubt, /* lasting= */ true).reportTo(entry.listener);
     } else {
-      entry.attempt.busy();
+      entry.listener.busy();
     }
   }
 
   private void finish(Entry entry) {
-    entries.remove(entry.request.claim());
+    entries.remove(entry.acquire.claim());
+    revocations.cancel(entry.acquire.claim());
     if (entry.ending != null) {
       entry.ending.complete(entry.lost ? Ending.WAS_LOST : Ending.ENDED);
     }

@@ -1,33 +1,51 @@
 package io.dmutex.peer.internal.node;
 
+import io.dmutex.internal.config.Address;
 import io.dmutex.peer.internal.algorithm.Algorithm;
 import io.dmutex.peer.internal.algorithm.Fence;
 import io.dmutex.peer.internal.algorithm.Group;
 import io.dmutex.peer.internal.algorithm.Message;
 import io.dmutex.peer.internal.algorithm.Scheme;
 import io.dmutex.peer.internal.view.Environment;
-import io.dmutex.peer.internal.view.Lease;
-import io.dmutex.peer.internal.view.Links;
+import io.dmutex.peer.internal.view.GroupConfig;
+import io.dmutex.peer.internal.view.LeaseTiming;
 import io.dmutex.peer.internal.view.Membership;
+import io.dmutex.peer.internal.view.Presence;
 import io.dmutex.peer.internal.view.Roster;
+import io.dmutex.peer.internal.view.ViewLinks;
 import io.dmutex.spi.Attempt;
-import io.dmutex.spi.Ticket;
+import io.dmutex.spi.LockListener;
+import io.dmutex.spi.LockRequest;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** A process on the list. It runs an algorithm in each view that the failure layer gives it. */
+/**
+ * A process on the list. It runs an algorithm in each view that its {@link Membership} installs.
+ *
+ * <pre>
+ * State          Means                                          New requests
+ * not granting   no view is open, or little lease is left       wait, and are told why
+ * granting       a view is open, with ample quorum lease        go to the algorithm
+ * leaving        closed; its guests may still have holds        wait
+ * left           it has said goodbye, and ignores every event
+ * </pre>
+ *
+ * <p>Invariant: no hold, its own or a guest's, is valid beyond its quorum lease.
+ */
 public final class Member implements Node {
   private final Scheme scheme;
   private final Roster roster;
-  private final Lease lease;
+  private final LeaseTiming lease;
   private final Environment environment;
-  private final Trouble.Diagnosis diagnosis;
+  private final NotGrantingException.Diagnosis diagnosis;
   private final String noMajority;
   private final Membership membership;
-  private final Claims claims;
-  private final Surveys surveys = new Surveys();
-  private final Reception reception;
+  private final MemberClaims claims;
+  private final AdminQueries queries = new AdminQueries();
+  private final GuestRegistry guests;
   private final CompletableFuture<Void> left = new CompletableFuture<>();
   private @Nullable InView view;
   private boolean open;
@@ -37,21 +55,20 @@ public final class Member implements Node {
 
   /** Starts a member that is in no view yet. */
   public Member(
-      Scheme scheme,
-      Roster roster,
-      Lease lease,
+      GroupConfig config,
+      LeaseTiming lease,
       Environment environment,
-      Trouble.Diagnosis diagnosis) {
-    this.scheme = scheme;
-    this.roster = roster;
+      NotGrantingException.Diagnosis diagnosis) {
+    scheme = config.scheme();
+    roster = config.roster();
     this.lease = lease;
     this.environment = environment;
     this.diagnosis = diagnosis;
     noMajority =
         "fewer than " + roster.majority() + " of its " + roster.size() + " members are in contact";
-    membership = new Membership(roster, lease, environment, new Events());
-    claims = new Claims(environment);
-    reception = new Reception(new Services(), lease, environment);
+    membership = new Membership(config, lease, environment, new Events());
+    claims = new MemberClaims(environment);
+    guests = new GuestRegistry(new Services(), lease, environment);
     renewedUntil = environment.now();
     reportedAt = environment.now();
   }
@@ -62,19 +79,24 @@ public final class Member implements Node {
   }
 
   @Override
-  public Ticket request(Attempt attempt, boolean hurried) {
-    membership.checkStanding();
-    long id = add(attempt, hurried);
+  public int host() {
+    return roster.self();
+  }
+
+  @Override
+  public Attempt request(LockRequest request, LockListener listener, boolean hurried) {
+    membership.checkLease();
+    long id = add(request, listener, hurried);
     settle();
     return () -> {
       handle(() -> claims.end(id));
-      return CompletableFuture.completedFuture(Ticket.Ending.ENDED);
+      return CompletableFuture.completedFuture(Attempt.Ending.ENDED);
     };
   }
 
   @Override
-  public void survey(Query query, CompletableFuture<List<Sighting>> answer) {
-    handle(() -> surveys.add(query, answer));
+  public void query(Query query, CompletableFuture<List<LockStatus>> answer) {
+    handle(() -> queries.add(query, answer));
   }
 
   @Override
@@ -82,7 +104,7 @@ public final class Member implements Node {
     if (peer < roster.size()) {
       handle(() -> membership.receive(peer, message));
     } else {
-      handle(() -> reception.receive(peer, message));
+      handle(() -> guests.receive(peer, message));
     }
   }
 
@@ -94,14 +116,30 @@ public final class Member implements Node {
   }
 
   @Override
+  public Presence presence() {
+    return membership.presence();
+  }
+
+  @Override
+  public void meet(GroupConfig theirs, Presence presence, long answered) {
+    handle(() -> membership.meet(theirs, presence, answered));
+  }
+
+  @Override
+  public Set<Address> foreignAddresses() {
+    return membership.foreignAddresses();
+  }
+
+  @Override
   public void tick() {
     handle(
         () -> {
           membership.tick();
-          reception.tick();
-          surveys.dropAbandoned();
+          guests.tick();
+          claims.tick();
+          queries.dropAbandoned();
           if (!isGranting() && environment.now() - reportedAt >= lease.heartbeat()) {
-            reportTrouble();
+            reportNotGranting();
           }
         });
   }
@@ -111,14 +149,14 @@ public final class Member implements Node {
     handle(
         () -> {
           leaving = true;
-          reception.dismissAll();
+          guests.dismissAll();
         });
     return left;
   }
 
   private void handle(Runnable event) {
     if (!left.isDone()) {
-      membership.checkStanding();
+      membership.checkLease();
       event.run();
       settle();
     }
@@ -136,7 +174,7 @@ public final class Member implements Node {
     if (claims.needsConfirmationSoon()) {
       membership.hurry();
     }
-    if (leaving && reception.isEmpty()) {
+    if (leaving && guests.isEmpty()) {
       claims.closeView();
       claims.loseHolds("its member has shut down");
       membership.sayGoodbye();
@@ -144,40 +182,41 @@ public final class Member implements Node {
     }
   }
 
-  private long add(Attempt attempt, boolean hurried) {
+  private long add(LockRequest request, LockListener listener, boolean hurried) {
     if (claims.isFull()) {
-      String limit = "a member takes at most " + Claims.LIMIT + " holds and waiters";
-      new Trouble(limit, /* lasting= */ true).reportTo(attempt);
-      return Claims.NONE;
+      String limit = "a member takes at most " + MemberClaims.MAX_CLAIMS + " holds and waiters";
+      new NotGrantingException(limit, /* lasting= */ true).reportTo(listener);
+      return MemberClaims.NONE;
     }
     if (!isGranting()) {
-      trouble().reportTo(attempt);
+      whyNotGranting().reportTo(listener);
     }
-    return claims.add(attempt, hurried);
+    return claims.add(request, listener, hurried);
   }
 
   private boolean isGranting() {
-    return open && !leaving && membership.hasAmpleStanding();
+    return open && !leaving && membership.hasAmpleLease();
   }
 
   private long validUntil() {
-    return membership.standingUntil() - lease.notice();
+    return membership.trustedUntil() - lease.notice();
   }
 
   @Override
-  public Trouble trouble() {
-    return diagnosis.explain(
-        membership.hasAmpleStanding()
+  public NotGrantingException whyNotGranting() {
+    String symptom =
+        membership.hasAmpleLease()
             ? "the group is regrouping, which takes up to a lease after a start or a failure"
-            : noMajority);
+            : noMajority;
+    return diagnosis.explain(Objects.requireNonNullElse(membership.obstacle(), symptom));
   }
 
-  private void reportTrouble() {
+  private void reportNotGranting() {
     reportedAt = environment.now();
-    if (!claims.isEmpty() || !surveys.isEmpty()) {
-      Trouble trouble = trouble();
-      claims.reportToWaiters(trouble);
-      surveys.report(trouble);
+    if (!claims.isEmpty() || !queries.isEmpty()) {
+      NotGrantingException cause = whyNotGranting();
+      claims.reportToWaiters(cause);
+      queries.report(cause);
     }
   }
 
@@ -185,17 +224,17 @@ public final class Member implements Node {
     open = false;
     view = null;
     claims.closeView();
-    surveys.suspend();
-    reportTrouble();
+    queries.suspend();
+    reportNotGranting();
   }
 
   /** What this member does for its guests. */
-  private final class Services implements Reception.Host {
+  private final class Services implements GuestRegistry.Host {
     @Override
-    public long standingLeft() {
-      return leaving || !membership.hasAmpleStanding()
+    public long leaseLeft() {
+      return leaving || !membership.hasAmpleLease()
           ? 0
-          : membership.standingUntil() - environment.now();
+          : membership.trustedUntil() - environment.now();
     }
 
     @Override
@@ -205,12 +244,12 @@ public final class Member implements Node {
 
     @Override
     public String whyNot() {
-      return leaving ? "it is shutting down" : String.valueOf(trouble().getMessage());
+      return leaving ? "it is shutting down" : String.valueOf(whyNotGranting().getMessage());
     }
 
     @Override
-    public long request(Attempt attempt, boolean hurried) {
-      return add(attempt, hurried);
+    public long request(LockRequest request, LockListener listener, boolean hurried) {
+      return add(request, listener, hurried);
     }
 
     @Override
@@ -219,15 +258,15 @@ public final class Member implements Node {
     }
 
     @Override
-    public void survey(Query query, CompletableFuture<List<Sighting>> answer) {
-      surveys.add(query, answer);
+    public void query(Query query, CompletableFuture<List<LockStatus>> answer) {
+      queries.add(query, answer);
     }
   }
 
   /** What this member does when the failure layer has news. */
   private final class Events implements Membership.Listener {
     @Override
-    public void installed(Links links) {
+    public void installed(ViewLinks links) {
       closeView();
       view = new InView(links);
       claims.handHoldsTo(view.algorithm);
@@ -238,13 +277,14 @@ public final class Member implements Node {
       if (view != null) {
         open = true;
         claims.openView(view.algorithm);
-        surveys.resume(view.links::sendToAll, view.size());
+        queries.resume(view.links::sendToAll, view.size());
       }
     }
 
     @Override
     public void renewed() {
-      // Hurried heartbeats can be many, and this visits every claim.
+      // Renewing walks every claim, and early heartbeats can be frequent: do it once a tick at
+      // most.
       if (validUntil() - renewedUntil >= lease.tick()) {
         renewedUntil = validUntil();
         claims.renew(renewedUntil);
@@ -257,10 +297,14 @@ public final class Member implements Node {
     }
 
     @Override
-    public void lapsed() {
+    public void leftView() {
       closeView();
+    }
+
+    @Override
+    public void lapsed() {
       claims.loseHolds("its member lost contact with a majority of the group");
-      reception.endAll();
+      guests.endAll();
     }
 
     @Override
@@ -273,27 +317,33 @@ public final class Member implements Node {
 
   /** One view, as its algorithm sees it. */
   private final class InView implements Group {
-    final Links links;
-    final RollCalls rollCalls;
+    final ViewLinks links;
+    final FlushBarrier barrier;
     final Algorithm algorithm;
 
-    InView(Links links) {
+    InView(ViewLinks links) {
       this.links = links;
-      rollCalls = new RollCalls(links);
+      barrier = new FlushBarrier(links);
       algorithm = scheme.start(this);
     }
 
     void deliver(int rank, Message message) {
-      if (message instanceof Surveys.Ask ask) {
-        List<Sighting> sightings = claims.answer(ask.query());
-        Runnable answer = () -> Surveys.answer(ask.survey(), sightings, part -> send(rank, part));
-        if (sightings.stream().anyMatch(sighting -> sighting.waiters() > 0)) {
-          // A waiter that has been counted must be ahead of any later one, wherever that asks.
-          rollCalls.then(answer);
+      if (message instanceof AdminQueries.Ask ask) {
+        List<LockStatus> statuses =
+            ask.query().kind() == Query.Kind.BREAK
+                ? claims.revoke(ask.query(), membership.leaseEnd())
+                : claims.answer(ask.query());
+        Runnable answer =
+            () -> AdminQueries.answer(ask.queryId(), statuses, part -> send(rank, part));
+        if (statuses.stream().anyMatch(status -> status.waiters() > 0)) {
+          // A caller that sees a waiter counted, and then asks for the lock at any member, must
+          // queue
+          // behind it. So let the waiter's request arrive everywhere before answering.
+          barrier.then(answer);
         } else {
           answer.run();
         }
-      } else if (!rollCalls.receive(rank, message) && !surveys.receive(message)) {
+      } else if (!barrier.receive(rank, message) && !queries.receive(message)) {
         algorithm.receive(rank, message);
       }
     }
@@ -314,8 +364,8 @@ public final class Member implements Node {
     }
 
     @Override
-    public void afterRollCall(Runnable action) {
-      rollCalls.then(action);
+    public void afterFlush(Runnable action) {
+      barrier.then(action);
     }
 
     @Override

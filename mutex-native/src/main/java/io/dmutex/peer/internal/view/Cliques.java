@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** Finds members that are all in contact with each other, as every algorithm needs them to be. */
 final class Cliques {
   /** The search is exponential at worst. This many steps finish it for up to 25 members. */
-  private static final int MOST_STEPS = 1 << 14;
+  private static final int MAX_STEPS = 1 << 14;
 
   private final IntFunction<BitSet> contactsOf;
   private final int needed;
@@ -53,16 +53,19 @@ final class Cliques {
     return rest;
   }
 
-  // One end of each broken link must go. Fewer than half may, which bounds the depth.
+  // Of two members that are not in contact, one must be dropped, so try both. Fewer than half
+  // can be dropped in all, which bounds the depth.
   private @Nullable BitSet within(BitSet members) {
-    if (members.cardinality() < needed || ++steps > MOST_STEPS) {
+    if (members.cardinality() < needed || ++steps > MAX_STEPS) {
       return null;
     }
     for (int a = members.nextSetBit(0); a >= 0; a = members.nextSetBit(a + 1)) {
       BitSet unreached = without(members, a);
       unreached.andNot(contactsOf.apply(a));
       if (!unreached.isEmpty()) {
-        // Believe the accuser first: the last word of a member that died is that all is well.
+        // First try keeping a, and dropping those that it cannot reach. They may be dead, and a
+        // dead
+        // member's last heartbeat still says that it reaches everyone.
         BitSet trustingA = (BitSet) members.clone();
         trustingA.andNot(unreached);
         BitSet clique = within(trustingA);

@@ -1,9 +1,9 @@
 package io.dmutex.peer.internal.view;
 
-import static io.dmutex.peer.internal.view.Signals.NO_LEADER;
+import static io.dmutex.peer.internal.view.MemberMessages.NO_LEADER;
 
-import io.dmutex.peer.internal.view.Signals.Status;
-import io.dmutex.peer.internal.view.View.Seat;
+import io.dmutex.peer.internal.view.MemberMessages.Status;
+import io.dmutex.peer.internal.view.View.MemberId;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -12,25 +12,36 @@ import org.jspecify.annotations.Nullable;
 /**
  * Decides who proposes which view. Any choice would be safe; these rules make the group settle.
  *
- * <p>A member is loyal to its view's leader while it reaches that leader and the leader has a
- * majority, and then ignores other proposals. Among members that have no leader, the first in the
- * list proposes.
+ * <pre>
+ * State        Means                                      Proposes                    Accepts
+ * leading      it proposed its view, and has a majority   when its followers change   nothing
+ * following    it reaches its leader, who is leading      never                       its leader's
+ * leaderless   neither                                    if first of a majority      anyone's
+ * </pre>
+ *
+ * <p>"First" is by the order of the list. Invariant: the epoch of each view that it installs is
+ * higher than the last.
  */
 final class Election {
   private final Roster roster;
-  private final Seat self;
-  private final Contacts contacts;
-  private final Lease lease;
+  private final MemberId self;
+  private final FailureDetector detector;
+  private final LeaseTiming lease;
   private final Environment environment;
   private @Nullable View view;
   private long epoch;
   private boolean leading;
   private long quietUntil;
 
-  Election(Roster roster, Seat self, Contacts contacts, Lease lease, Environment environment) {
+  Election(
+      Roster roster,
+      MemberId self,
+      FailureDetector detector,
+      LeaseTiming lease,
+      Environment environment) {
     this.roster = roster;
     this.self = self;
-    this.contacts = contacts;
+    this.detector = detector;
     this.lease = lease;
     this.environment = environment;
     quietUntil = environment.now();
@@ -40,22 +51,22 @@ final class Election {
     return epoch;
   }
 
-  /** Returns the slot that this member is loyal to, perhaps its own. */
+  /** Returns the slot that this member follows, or its own if it leads. */
   int leader() {
     if (leading) {
       return self.slot();
     }
-    if (view == null || !contacts.reaches(view.leader())) {
+    if (view == null || !detector.reaches(view.leader())) {
       return NO_LEADER;
     }
     int slot = view.leader().slot();
-    return contacts.status(slot).leader() == slot ? slot : NO_LEADER;
+    return detector.status(slot).leader() == slot ? slot : NO_LEADER;
   }
 
   boolean accepts(View proposal) {
     return proposal.epoch() > epoch
-        && proposal.seats().contains(self)
-        && contacts.reaches(proposal.leader())
+        && proposal.members().contains(self)
+        && detector.reaches(proposal.leader())
         && (leader() == NO_LEADER || leader() == proposal.leader().slot());
   }
 
@@ -72,7 +83,7 @@ final class Election {
 
   /** Tells whether a member has yet to install the view that this one leads. */
   boolean awaits(int slot) {
-    return leading && contacts.status(slot).epoch() < epoch;
+    return leading && detector.status(slot).epoch() < epoch;
   }
 
   /** Returns the view that this member should propose now, if any. */
@@ -84,7 +95,7 @@ final class Election {
     if (followers == null) {
       if (leading) {
         leading = false;
-        // Rivals that split the members between them must not try again in step.
+        // A random pause, so that two candidates that split the members do not collide again.
         quietUntil = environment.now() + Math.floorMod(environment.random(), lease.heartbeat());
       }
       return null;
@@ -94,9 +105,9 @@ final class Election {
   }
 
   private @Nullable BitSet possibleFollowers() {
-    BitSet candidates = contacts.slots();
+    BitSet candidates = detector.slots();
     for (int slot = 0; slot < roster.size(); slot++) {
-      Status status = contacts.status(slot);
+      Status status = detector.status(slot);
       boolean free = status.leader() == NO_LEADER || status.leader() == self.slot();
       if (!free || !status.contacts().get(self.slot())) {
         candidates.clear(slot);
@@ -104,21 +115,23 @@ final class Election {
     }
     BitSet incumbents = new BitSet();
     if (view != null) {
-      view.seats().stream().filter(contacts::reaches).forEach(seat -> incumbents.set(seat.slot()));
+      view.members().stream()
+          .filter(detector::reaches)
+          .forEach(member -> incumbents.set(member.slot()));
       incumbents.and(candidates);
     }
-    return new Cliques(slot -> contacts.status(slot).contacts(), roster.majority() - 1)
+    return new Cliques(slot -> detector.status(slot).contacts(), roster.majority() - 1)
         .find(candidates, incumbents);
   }
 
   private boolean stillFits(BitSet followers) {
-    if (view == null || view.seats().size() != followers.cardinality() + 1) {
+    if (view == null || view.members().size() != followers.cardinality() + 1) {
       return false;
     }
-    for (Seat seat : view.seats().subList(1, view.seats().size())) {
-      Status status = contacts.status(seat.slot());
+    for (MemberId member : view.members().subList(1, view.members().size())) {
+      Status status = detector.status(member.slot());
       boolean movedOn = status.epoch() >= epoch && status.view() != view.id();
-      if (movedOn || !followers.get(seat.slot()) || !contacts.reaches(seat)) {
+      if (movedOn || !followers.get(member.slot()) || !detector.reaches(member)) {
         return false;
       }
     }
@@ -126,12 +139,12 @@ final class Election {
   }
 
   private View propose(BitSet followers) {
-    List<Seat> seats = new ArrayList<>(List.of(self));
+    List<MemberId> members = new ArrayList<>(List.of(self));
     long highest = epoch;
     for (int slot = followers.nextSetBit(0); slot >= 0; slot = followers.nextSetBit(slot + 1)) {
-      seats.add(contacts.seat(slot));
-      highest = Math.max(highest, contacts.status(slot).epoch());
+      members.add(detector.idOf(slot));
+      highest = Math.max(highest, detector.status(slot).epoch());
     }
-    return new View(highest + 1, environment.newId(), seats);
+    return new View(highest + 1, environment.newId(), members);
   }
 }

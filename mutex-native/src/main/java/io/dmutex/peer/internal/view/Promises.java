@@ -6,18 +6,20 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * The other side of {@link Standing}: whose holds may still rest on this member's word. It vouches
- * for a view only when all of those are in it.
+ * The other side of {@link QuorumLease}: the processes whose heartbeats this member has
+ * acknowledged within the last lease, and whose holds may therefore be valid. An <em>outsider</em>
+ * is one of them that is not in the present view. This member vouches for a view only when it has
+ * no outsider.
  */
 final class Promises {
-  /** Stands for whomever an earlier run of this process acknowledged, since there is no disk. */
+  /** Stands for the promises made before a restart. There is no disk, so they may be to anyone. */
   private static final long FORGOTTEN = 0;
 
-  private final Lease lease;
+  private final LeaseTiming lease;
   private final Map<Long, Long> untilByIncarnation = new HashMap<>();
   private final Set<Long> insiders = new HashSet<>();
 
-  Promises(Lease lease, long now) {
+  Promises(LeaseTiming lease, long now) {
     this.lease = lease;
     make(FORGOTTEN, now);
   }
@@ -33,7 +35,7 @@ final class Promises {
   void enterView(View view, long now) {
     untilByIncarnation.values().removeIf(until -> until - now <= 0);
     insiders.clear();
-    view.seats().forEach(seat -> insiders.add(seat.incarnation()));
+    view.members().forEach(member -> insiders.add(member.incarnation()));
   }
 
   boolean bindsToAnOutsider(long now) {
@@ -46,8 +48,8 @@ final class Promises {
   }
 
   /**
-   * Notes that the view has opened, which proves that no outsider has standing. Forgotten promises
-   * now matter only for its members, so a rolling restart need not wait them out.
+   * Notes that the view has opened, which proves that no outsider has a quorum lease. Forgotten
+   * promises now matter only for its members, so a rolling restart need not wait them out.
    */
   void viewOpened(long now) {
     if (untilByIncarnation.remove(FORGOTTEN) != null) {

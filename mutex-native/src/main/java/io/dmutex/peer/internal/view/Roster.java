@@ -7,6 +7,9 @@ package io.dmutex.peer.internal.view;
  * @param self this member's slot, counted from 0
  */
 public record Roster(int size, int self) {
+  /** The longest list. */
+  public static final int MAX_SIZE = 64;
+
   /** Returns how many members it takes for any two such sets to share one. */
   public int majority() {
     return size / 2 + 1;

@@ -3,13 +3,14 @@ package io.dmutex.peer.internal.wire;
 import io.dmutex.peer.internal.algorithm.Central;
 import io.dmutex.peer.internal.algorithm.RicartAgrawala;
 import io.dmutex.peer.internal.algorithm.TokenRing;
+import io.dmutex.peer.internal.node.AdminQueries;
+import io.dmutex.peer.internal.node.FlushBarrier;
+import io.dmutex.peer.internal.node.GuestMessages;
+import io.dmutex.peer.internal.node.LockStatus;
 import io.dmutex.peer.internal.node.Query;
-import io.dmutex.peer.internal.node.RollCalls;
-import io.dmutex.peer.internal.node.Sighting;
-import io.dmutex.peer.internal.node.Surveys;
-import io.dmutex.peer.internal.node.Visits;
 import io.dmutex.peer.internal.view.Opening;
 import io.dmutex.spi.Holder;
+import io.dmutex.spi.LockRequest;
 
 /** The layout of each message that travels on a link. */
 final class Bodies {
@@ -30,22 +31,22 @@ final class Bodies {
     CATALOG.add(
         1,
         Opening.Report.class,
-        (out, m) -> out.fixed(m.tokenFloor()),
+        (out, m) -> out.fixed(m.tokenBound()),
         in -> new Opening.Report(in.fixed()));
     CATALOG.add(
         2,
         Opening.Vouch.class,
-        (out, m) -> out.fixed(m.tokenFloor()),
+        (out, m) -> out.fixed(m.tokenBound()),
         in -> new Opening.Vouch(in.fixed()));
     CATALOG.add(
         3,
         Opening.Prepare.class,
-        (out, m) -> out.fixed(m.tokenFloor()),
+        (out, m) -> out.fixed(m.tokenBound()),
         in -> new Opening.Prepare(in.fixed()));
     CATALOG.add(4, Opening.Confirm.class, (out, m) -> {}, in -> new Opening.Confirm());
     CATALOG.add(5, Opening.Open.class, (out, m) -> {}, in -> new Opening.Open());
-    CATALOG.add(6, RollCalls.Call.class, (out, m) -> {}, in -> new RollCalls.Call());
-    CATALOG.add(7, RollCalls.Present.class, (out, m) -> {}, in -> new RollCalls.Present());
+    CATALOG.add(6, FlushBarrier.Flush.class, (out, m) -> {}, in -> new FlushBarrier.Flush());
+    CATALOG.add(7, FlushBarrier.Flushed.class, (out, m) -> {}, in -> new FlushBarrier.Flushed());
   }
 
   private static void central() {
@@ -112,9 +113,9 @@ final class Bodies {
         in -> new TokenRing.Fetch(in.name()));
     CATALOG.add(
         32,
-        TokenRing.Scout.class,
+        TokenRing.TryFetch.class,
         (out, m) -> out.text(m.name()).count(m.origin()).count(m.claim()),
-        in -> new TokenRing.Scout(in.name(), in.slot(), in.count()));
+        in -> new TokenRing.TryFetch(in.name(), in.slot(), in.count()));
     CATALOG.add(
         33,
         TokenRing.Keep.class,
@@ -125,39 +126,49 @@ final class Bodies {
   private static void admin() {
     CATALOG.add(
         40,
-        Surveys.Ask.class,
-        (out, m) -> write(out.count(m.survey()), m.query()),
-        in -> new Surveys.Ask(in.count(), readQuery(in)));
+        AdminQueries.Ask.class,
+        (out, m) -> write(out.count(m.queryId()), m.query()),
+        in -> new AdminQueries.Ask(in.count(), readQuery(in)));
     CATALOG.add(
         41,
-        Surveys.Finding.class,
-        (out, m) -> write(out.count(m.survey()), m.sighting()),
-        in -> new Surveys.Finding(in.count(), readSighting(in)));
+        AdminQueries.Result.class,
+        (out, m) -> write(out.count(m.queryId()), m.status()),
+        in -> new AdminQueries.Result(in.count(), readStatus(in)));
     CATALOG.add(
         42,
-        Surveys.Answered.class,
-        (out, m) -> out.count(m.survey()),
-        in -> new Surveys.Answered(in.count()));
+        AdminQueries.Answered.class,
+        (out, m) -> out.count(m.queryId()),
+        in -> new AdminQueries.Answered(in.count()));
   }
 
   private static void guests() {
     CATALOG.add(
         50,
-        Visits.Acquire.class,
-        (out, m) ->
-            write(out.count(m.claim()).text(m.name()).text(m.holdId()), m.holder())
-                .flag(m.waits())
-                .flag(m.hurried()),
-        in ->
-            new Visits.Acquire(
-                in.count(), in.name(), readHoldId(in), readHolder(in), in.flag(), in.flag()));
+        GuestMessages.Acquire.class,
+        (out, m) -> write(out.count(m.claim()), m.request()).flag(m.hurried()),
+        in -> new GuestMessages.Acquire(in.count(), readRequest(in), in.flag()));
     CATALOG.add(
-        51, Visits.End.class, (out, m) -> out.count(m.claim()), in -> new Visits.End(in.count()));
+        51,
+        GuestMessages.End.class,
+        (out, m) -> out.count(m.claim()),
+        in -> new GuestMessages.End(in.count()));
     CATALOG.add(
         52,
-        Visits.News.class,
+        GuestMessages.Update.class,
         (out, m) -> out.count(m.claim()).choice(m.kind()).count(m.token()).prose(m.reason()),
-        in -> new Visits.News(in.count(), in.choice(Visits.Kind.values()), in.count(), in.prose()));
+        in ->
+            new GuestMessages.Update(
+                in.count(), in.choice(GuestMessages.Kind.values()), in.count(), in.prose()));
+  }
+
+  private static FieldWriter write(FieldWriter out, LockRequest request) {
+    return write(out.text(request.name()).text(request.id()), request.holder())
+        .flag(request.waits());
+  }
+
+  /** The maximum wait is not sent: the guest's own engine ends the wait. */
+  private static LockRequest readRequest(FieldReader in) {
+    return new LockRequest(in.name(), readHoldId(in), readHolder(in), in.flag(), Long.MAX_VALUE);
   }
 
   private static void write(FieldWriter out, Query query) {
@@ -169,13 +180,13 @@ final class Bodies {
         in.choice(Query.Kind.values()), in.name(), in.atMost(Integer.MAX_VALUE), readHoldId(in));
   }
 
-  private static void write(FieldWriter out, Sighting seen) {
+  private static void write(FieldWriter out, LockStatus seen) {
     out.text(seen.name()).count(seen.waiters()).fixed(seen.token()).text(seen.holdId());
     write(out, seen.holder()).fixed(seen.sinceMicros());
   }
 
-  private static Sighting readSighting(FieldReader in) {
-    return new Sighting(
+  private static LockStatus readStatus(FieldReader in) {
+    return new LockStatus(
         in.name(),
         in.atMost(Integer.MAX_VALUE),
         in.fixed(),
@@ -193,6 +204,6 @@ final class Bodies {
   }
 
   private static String readHoldId(FieldReader in) {
-    return in.text(Wire.LONGEST_HOLD_ID);
+    return in.text(Wire.MAX_HOLD_ID);
   }
 }

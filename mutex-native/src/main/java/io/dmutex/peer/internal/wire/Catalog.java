@@ -19,12 +19,16 @@ final class Catalog {
   }
 
   void write(FieldWriter out, Message message) {
-    Objects.requireNonNull(writers.get(message.getClass()), "No tag").accept(out, message);
+    if (message instanceof Wire.Unknown unknown) {
+      out.count(unknown.tag());
+    } else {
+      Objects.requireNonNull(writers.get(message.getClass()), "No tag").accept(out, message);
+    }
   }
 
   Message read(FieldReader in) {
-    Function<FieldReader, ? extends Message> reader = readers.get(in.count());
-    FieldReader.require(reader != null, "an unknown tag");
-    return Objects.requireNonNull(reader).apply(in);
+    long tag = in.count();
+    Function<FieldReader, ? extends Message> reader = readers.get(tag);
+    return reader == null ? new Wire.Unknown(tag) : reader.apply(in);
   }
 }

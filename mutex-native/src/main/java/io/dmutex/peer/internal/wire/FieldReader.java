@@ -15,8 +15,8 @@ import java.util.function.Supplier;
  * @param members how many slots there are
  */
 record FieldReader(ByteBuf buffer, int members) {
-  static final int LONGEST_PROSE = 3072;
-  private static final int LONGEST_NAME = 512;
+  static final int MAX_REASON = 3072;
+  private static final int MAX_NAME = 512;
 
   static void require(boolean condition, String what) {
     if (!condition) {
@@ -69,11 +69,11 @@ record FieldReader(ByteBuf buffer, int members) {
   }
 
   String name() {
-    return text(LONGEST_NAME);
+    return text(MAX_NAME);
   }
 
   String prose() {
-    return text(LONGEST_PROSE);
+    return text(MAX_REASON);
   }
 
   <T> List<T> list(int most, Supplier<T> element) {

@@ -41,7 +41,7 @@ record FieldWriter(ByteBuf buffer) {
 
   /** Writes free text, cut to fit. */
   FieldWriter prose(String value) {
-    return text(value.substring(0, Math.min(value.length(), FieldReader.LONGEST_PROSE / 3)));
+    return text(value.substring(0, Math.min(value.length(), FieldReader.MAX_REASON / 3)));
   }
 
   <T> FieldWriter list(List<T> values, BiConsumer<FieldWriter, T> element) {

@@ -1,16 +1,12 @@
 package io.dmutex.peer.internal.wire;
 
 import io.dmutex.peer.internal.algorithm.Message;
-import io.dmutex.peer.internal.algorithm.Scheme;
-import io.dmutex.spi.Address;
-import java.time.Duration;
+import io.dmutex.peer.internal.view.GroupConfig;
+import io.dmutex.peer.internal.view.Presence;
 import java.util.List;
 
 /** What the two ends of a new connection say before anything else. */
 public final class Handshakes {
-  /** A guest's slot. */
-  public static final int GUEST = -1;
-
   /**
    * Sent by both ends at once. Every version of the format begins it with the same mark and then
    * its number.
@@ -19,16 +15,15 @@ public final class Handshakes {
    */
   public record Greeting(int version, String challenge) implements Message {}
 
-  /**
-   * What a process was configured with.
-   *
-   * @param members the list, in order of slots; a guest sends none
-   * @param slot its own, or {@link #GUEST}
-   */
-  public record Terms(Scheme scheme, Duration lease, List<Address> members, int slot) {}
+  /** Sent by the end that dialled, and answered in kind if its {@link Proof} holds. */
+  public record Hello(GroupConfig config, Presence presence) implements Message {}
 
-  /** Sent by the end that dialled, and answered in kind if its proof of the secret holds. */
-  public record Hello(Terms terms, String proof) implements Message {}
+  /**
+   * Follows a {@link Hello}, and signs its bytes.
+   *
+   * @param signatures one for each secret that the sender has; it is enough that one is right
+   */
+  public record Proof(List<String> signatures) implements Message {}
 
   /** In place of an answer. It has no text, since its sender has proved nothing. */
   public record Refusal(Reason reason) implements Message {}

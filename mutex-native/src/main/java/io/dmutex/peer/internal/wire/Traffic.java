@@ -1,9 +1,9 @@
 package io.dmutex.peer.internal.wire;
 
 import io.dmutex.peer.internal.algorithm.Message;
-import io.dmutex.peer.internal.node.Visits;
-import io.dmutex.peer.internal.view.Link;
-import io.dmutex.peer.internal.view.Signals;
+import io.dmutex.peer.internal.node.GuestMessages;
+import io.dmutex.peer.internal.view.MemberMessages;
+import io.dmutex.peer.internal.view.ReliableLink;
 import java.util.concurrent.atomic.AtomicLongArray;
 
 /** Counts the frames that were sent, and their bytes before TLS. Any thread may read it. */
@@ -14,19 +14,19 @@ public final class Traffic {
     MESSAGE,
     /** A heartbeat or its answer. */
     HEARTBEAT,
-    /** Receipts of links, proposals, greetings and goodbyes. */
+    /** Receipts of links, proposals, referrals, greetings and goodbyes. */
     UPKEEP;
 
     /** Classifies a frame. */
     public static Kind of(Message frame) {
-      if (frame instanceof Link.Data) {
+      if (frame instanceof ReliableLink.Data) {
         return MESSAGE;
       }
       boolean heartbeat =
-          frame instanceof Signals.Heartbeat
-              || frame instanceof Signals.Ack
-              || frame instanceof Visits.Ping
-              || frame instanceof Visits.Pong;
+          frame instanceof MemberMessages.Heartbeat
+              || frame instanceof MemberMessages.Ack
+              || frame instanceof GuestMessages.Ping
+              || frame instanceof GuestMessages.Pong;
       return heartbeat ? HEARTBEAT : UPKEEP;
     }
   }

@@ -8,36 +8,40 @@ import io.netty.channel.ChannelHandler;
 import io.netty.handler.codec.CorruptedFrameException;
 import io.netty.handler.codec.LengthFieldBasedFrameDecoder;
 
-/** The wire format. A frame is a four-byte length, a tag, and the fields of that tag's message. */
+/**
+ * The wire format. A frame is a four-byte length, a tag, and the fields of that tag's message.
+ *
+ * <p>A reader skips bytes after the fields that it knows, and messages whose tag it does not know.
+ * So a later release can append fields and add messages within this version.
+ */
 public final class Wire {
-  /** Peers refuse each other unless this is the same. */
-  public static final int VERSION = 1;
+  /** A later release's message. Nobody acts on it, but a link counts it as delivered. */
+  public record Unknown(long tag) implements Message {}
 
-  /** The longest list. */
-  public static final int MOST_MEMBERS = 64;
+  /** Peers refuse each other unless this is the same. */
+  public static final int VERSION = 2;
 
   /** The most bytes in a hold's id. */
-  public static final int LONGEST_HOLD_ID = 64;
+  public static final int MAX_HOLD_ID = 64;
 
   /** The most bytes in a frame. The longest list of the longest names fits. */
-  public static final int LONGEST_FRAME = 32 * 1024;
+  public static final int MAX_FRAME = 32 * 1024;
 
-  private static final int LENGTH_FIELD = Integer.BYTES;
+  /** The bytes of a frame's length. */
+  public static final int LENGTH_FIELD = Integer.BYTES;
 
   private Wire() {}
 
   /** Returns a handler that passes on whole frames, less their length, and fails on a long one. */
   public static ChannelHandler newFramer() {
-    return new LengthFieldBasedFrameDecoder(LONGEST_FRAME, 0, LENGTH_FIELD, 0, LENGTH_FIELD);
+    return new LengthFieldBasedFrameDecoder(MAX_FRAME, 0, LENGTH_FIELD, 0, LENGTH_FIELD);
   }
 
-  /** Appends a frame, and returns its size. */
-  public static int write(Message message, ByteBuf buffer) {
+  /** Appends a frame. */
+  public static void write(Message message, ByteBuf buffer) {
     int start = buffer.writerIndex();
     Frames.CATALOG.write(new FieldWriter(buffer.writeInt(0)), message);
-    int size = buffer.writerIndex() - start;
-    buffer.setInt(start, size - LENGTH_FIELD);
-    return size;
+    buffer.setInt(start, buffer.writerIndex() - start - LENGTH_FIELD);
   }
 
   /** Returns a frame's bytes. */
@@ -53,11 +57,9 @@ public final class Wire {
    * Reads what the framer passed on.
    *
    * @param members how many slots the group has
-   * @throws CorruptedFrameException if it is anything but exactly one message
+   * @throws CorruptedFrameException if it does not begin with a whole message
    */
   public static Message read(ByteBuf frame, int members) {
-    Message message = Frames.CATALOG.read(new FieldReader(frame, members));
-    FieldReader.require(!frame.isReadable(), "too many bytes");
-    return message;
+    return Frames.CATALOG.read(new FieldReader(frame, members));
   }
 }

@@ -32,7 +32,7 @@ final class Table {
   Table(Scheme scheme, int size) {
     this.size = size;
     for (int member = 0; member < size; member++) {
-      members.add(scheme.start(new Seat(member)));
+      members.add(scheme.start(new MemberId(member)));
       for (int to = 0; to < size; to++) {
         links.add(new ArrayDeque<>());
       }
@@ -98,11 +98,11 @@ final class Table {
     return links.get(from * size + to);
   }
 
-  private final class Seat implements Group {
+  private final class MemberId implements Group {
     private final int self;
     private final Fence fence = new Fence();
 
-    Seat(int self) {
+    MemberId(int self) {
       this.self = self;
     }
 
@@ -123,7 +123,7 @@ final class Table {
     }
 
     @Override
-    public void afterRollCall(Runnable action) {
+    public void afterFlush(Runnable action) {
       AtomicInteger absent = new AtomicInteger(size);
       Runnable present =
           () -> {

@@ -1,32 +1,41 @@
 package io.dmutex.peer.internal.net;
 
-import static io.dmutex.peer.Group.PATIENCE;
+import static io.dmutex.peer.Group.TIMEOUT;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
+import io.dmutex.internal.config.Address;
 import io.dmutex.peer.Group;
+import io.dmutex.peer.internal.algorithm.Message;
 import io.dmutex.peer.internal.algorithm.Scheme;
-import io.dmutex.peer.internal.node.Visits;
-import io.dmutex.peer.internal.view.Signals;
+import io.dmutex.peer.internal.node.GuestMessages;
+import io.dmutex.peer.internal.view.GroupConfig;
+import io.dmutex.peer.internal.view.MemberMessages;
+import io.dmutex.peer.internal.view.Presence;
+import io.dmutex.peer.internal.view.ReliableLink;
 import io.dmutex.peer.internal.wire.Handshakes;
 import io.dmutex.peer.internal.wire.Handshakes.Greeting;
 import io.dmutex.peer.internal.wire.Handshakes.Hello;
+import io.dmutex.peer.internal.wire.Handshakes.Proof;
 import io.dmutex.peer.internal.wire.Handshakes.Refusal;
-import io.dmutex.peer.internal.wire.Handshakes.Terms;
 import io.dmutex.peer.internal.wire.Wire;
-import io.dmutex.spi.Address;
+import io.dmutex.spi.Holder;
+import io.dmutex.spi.LockRequest;
 import io.dmutex.testkit.proxy.Ports;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.SocketException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -40,8 +49,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class StrangersTest {
   private static final String SECRET = "hunter2";
   private static final String CHALLENGE = "0123";
-  private static final Terms GUEST =
-      new Terms(Scheme.CENTRAL, Duration.ofSeconds(3), List.of(), Handshakes.GUEST);
+  private static final GroupConfig GUEST =
+      new GroupConfig(Scheme.CENTRAL, Duration.ofSeconds(3), 0, List.of(), GroupConfig.GUEST);
+  private static final byte[] HELLO = RawPeer.bodyOf(new Hello(GUEST, Presence.NONE));
   private static final Refusal WRONG_SECRET = new Refusal(Handshakes.Reason.WRONG_SECRET);
 
   private static Group group;
@@ -52,13 +62,13 @@ class StrangersTest {
   static void holdALock() throws InterruptedException {
     group = Group.started(Scheme.CENTRAL, 2, "lease=3s&secret=" + SECRET);
     member = group.addresses().get(0);
-    hold = group.member(1).mutex("held").acquire(PATIENCE);
+    hold = group.member(1).mutex("held").acquire(TIMEOUT);
   }
 
   @AfterEach
   void noLockWasDisturbed() throws InterruptedException {
     try (MutexClient guest = group.connect("central://" + member + "?lease=3s&secret=" + SECRET)) {
-      guest.mutex("free").acquire(PATIENCE).close();
+      guest.mutex("free").acquire(TIMEOUT).close();
       assertThat(guest.mutex("held").tryAcquire()).isEmpty();
     }
     assertThat(hold.isValid()).isTrue();
@@ -105,7 +115,7 @@ class StrangersTest {
   @Test
   void connectionsThatFallSilentBeforeOrAfterTheHandshake() throws IOException {
     List<RawPeer> peers = new ArrayList<>(List.of(admitted()));
-    for (int i = 0; i < 2 * Listener.MOST_STRANGERS; i++) {
+    for (int i = 0; i < 2 * Acceptor.MAX_HANDSHAKES; i++) {
       RawPeer stranger = new RawPeer(member);
       peers.add(stranger);
       stranger.receive();
@@ -123,16 +133,17 @@ class StrangersTest {
 
   @Test
   void aGuestThatNeverReads() throws IOException {
-    byte[] pings =
-        new String(Wire.bytesOf(new Visits.Ping(1, 1)), ISO_8859_1)
-            .repeat(1000)
-            .getBytes(ISO_8859_1);
+    byte[] ping = RawPeer.bodyOf(new GuestMessages.Ping(1, 1));
     try (RawPeer guest = admitted()) {
       assertThatThrownBy(
               () -> {
                 // The answers to these would fill 100 MB.
                 for (int batch = 0; batch < 2000; batch++) {
-                  guest.send(pings);
+                  ByteArrayOutputStream pings = new ByteArrayOutputStream();
+                  for (int i = 0; i < 1000; i++) {
+                    pings.writeBytes(guest.frame(ping));
+                  }
+                  guest.send(pings.toByteArray());
                 }
               })
           .isInstanceOf(SocketException.class);
@@ -143,7 +154,7 @@ class StrangersTest {
   void aMembersMessageInPlaceOfAProof() throws IOException {
     try (RawPeer stranger = new RawPeer(member)) {
       greet(stranger);
-      stranger.send(new Signals.Goodbye(1, 1));
+      stranger.send(new MemberMessages.Goodbye(1, 1));
       stranger.awaitHangUp();
     }
   }
@@ -152,10 +163,12 @@ class StrangersTest {
   void aProofThatWasMadeForAnotherConnection() throws IOException {
     try (RawPeer first = new RawPeer(member);
         RawPeer second = new RawPeer(member)) {
-      Hello proof = proofFor(greet(first));
+      Proof proof = new Proof(List.of(new Secret(SECRET).sign(greet(first), HELLO)));
       greet(second);
-      second.send(proof);
-      first.send(proof);
+      for (RawPeer peer : List.of(second, first)) {
+        peer.send(peer.frame(HELLO));
+        peer.send(proof);
+      }
 
       assertThat(second.receive()).isEqualTo(WRONG_SECRET);
       assertThat(first.receive()).isInstanceOf(Hello.class);
@@ -171,43 +184,90 @@ class StrangersTest {
       try (MutexClient unused = MutexClient.connect(uri);
           RawPeer guest = new RawPeer(server.accept())) {
         guest.send(guest.receive());
-        Hello hello = (Hello) guest.receive();
-        guest.send(hello);
+        for (Message echoed : List.of(guest.receive(), guest.receive())) {
+          guest.send(echoed);
+          assertThat(new String(Wire.bytesOf(echoed), ISO_8859_1)).doesNotContain(SECRET);
+        }
 
-        assertThat(new String(Wire.bytesOf(hello), ISO_8859_1)).doesNotContain(SECRET);
         assertThat(guest.receive()).isEqualTo(WRONG_SECRET);
       }
     }
   }
 
   @Test
-  void aMemberOfAnotherVersionIsNamedAsSuch() throws IOException {
+  void aHelloThatWasAlteredAfterItWasSigned() throws IOException {
+    try (RawPeer peer = new RawPeer(member)) {
+      String signature = new Secret(SECRET).sign(greet(peer), HELLO);
+      peer.send(peer.frame(withMoreFields(HELLO)));
+      peer.send(new Proof(List.of(signature)));
+
+      assertThat(peer.receive()).isEqualTo(WRONG_SECRET);
+    }
+  }
+
+  @Test
+  void aLaterReleaseIsServedWithMoreSecretsFieldsAndMessages() throws IOException {
+    try (RawPeer guest = admitted(withMoreFields(HELLO), "another", SECRET)) {
+      guest.send(new Wire.Unknown(99));
+      guest.send(
+          guest.frame(
+              withMoreFields(RawPeer.bodyOf(new GuestMessages.Ping(GuestMessages.NO_SESSION, 1)))));
+      long session = ((GuestMessages.Welcome) guest.receive()).pong().session();
+      guest.send(new ReliableLink.Data(session, 1, 0, new Wire.Unknown(99)));
+      Message acquire =
+          new GuestMessages.Acquire(
+              7, new LockRequest("later", "id", new Holder("h", 1, ""), false, 0), false);
+      guest.send(
+          guest.frame(
+              withMoreFields(RawPeer.bodyOf(new ReliableLink.Data(session, 2, 0, acquire)))));
+
+      GuestMessages.Update news;
+      do {
+        news = (GuestMessages.Update) ((ReliableLink.Data) guest.receive()).body();
+      } while (news.kind() == GuestMessages.Kind.QUEUED
+          || news.kind() == GuestMessages.Kind.STALLED);
+      assertThat(news.kind()).isEqualTo(GuestMessages.Kind.GRANTED);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 3})
+  void aMemberOfAnotherVersionIsNamedAsSuch(int version) throws IOException {
     try (ServerSocket server = new ServerSocket()) {
       server.bind(Ports.loopback(0));
       String uri = "central://%s:%d".formatted(Ports.LOOPBACK, server.getLocalPort());
       try (MutexClient client = MutexClient.connect(uri);
           RawPeer guest = new RawPeer(server.accept())) {
-        guest.send(new Greeting(Wire.VERSION + 1, "whatever follows"));
+        guest.send(new Greeting(version, "whatever follows"));
         guest.awaitHangUp();
 
-        Group.assertRefused(client, "speaks version 2 of the wire format, not 1");
+        Group.assertRefused(client, "speaks version " + version + " of the wire format, not 2");
       }
     }
   }
 
   private static RawPeer admitted() throws IOException {
+    return admitted(HELLO, SECRET);
+  }
+
+  private static RawPeer admitted(byte[] hello, String... secrets) throws IOException {
     RawPeer guest = new RawPeer(member);
-    guest.send(proofFor(greet(guest)));
+    Secret.Direction out = greet(guest);
+    guest.send(guest.frame(hello));
+    guest.send(new Proof(Stream.of(secrets).map(s -> new Secret(s).sign(out, hello)).toList()));
     assertThat(guest.receive()).isInstanceOf(Hello.class);
+    assertThat(guest.receive()).isInstanceOf(Proof.class);
+    guest.authenticate(new Secret(SECRET), out);
     return guest;
   }
 
-  private static Greeting greet(RawPeer peer) throws IOException {
+  private static Secret.Direction greet(RawPeer peer) throws IOException {
     peer.send(new Greeting(Wire.VERSION, CHALLENGE));
-    return (Greeting) peer.receive();
+    String theirs = ((Greeting) peer.receive()).challenge();
+    return new Secret.Direction(/* fromDialler= */ true, theirs, CHALLENGE);
   }
 
-  private static Hello proofFor(Greeting theirs) {
-    return new Secret(SECRET).sign(GUEST, "dialled " + theirs.challenge() + " " + CHALLENGE);
+  private static byte[] withMoreFields(byte[] body) {
+    return Arrays.copyOf(body, body.length + 5);
   }
 }

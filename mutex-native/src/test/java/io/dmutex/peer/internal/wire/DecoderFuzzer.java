@@ -28,7 +28,7 @@ public final class DecoderFuzzer {
     options.add("--custom_hook_includes=io.dmutex.**");
     options.add("--reproducer_path=" + arguments[0]);
     options.add("-artifact_prefix=" + arguments[0] + "/");
-    options.add("-max_len=" + Wire.LONGEST_FRAME);
+    options.add("-max_len=" + Wire.MAX_FRAME);
     options.add(corpus.toString());
     Jazzer.main(options.toArray(String[]::new));
   }

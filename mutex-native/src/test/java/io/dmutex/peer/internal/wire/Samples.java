@@ -1,21 +1,24 @@
 package io.dmutex.peer.internal.wire;
 
+import io.dmutex.internal.config.Address;
 import io.dmutex.peer.internal.algorithm.Central;
 import io.dmutex.peer.internal.algorithm.Message;
 import io.dmutex.peer.internal.algorithm.RicartAgrawala;
 import io.dmutex.peer.internal.algorithm.Scheme;
 import io.dmutex.peer.internal.algorithm.TokenRing;
+import io.dmutex.peer.internal.node.AdminQueries;
+import io.dmutex.peer.internal.node.FlushBarrier;
+import io.dmutex.peer.internal.node.GuestMessages;
+import io.dmutex.peer.internal.node.LockStatus;
 import io.dmutex.peer.internal.node.Query;
-import io.dmutex.peer.internal.node.RollCalls;
-import io.dmutex.peer.internal.node.Sighting;
-import io.dmutex.peer.internal.node.Surveys;
-import io.dmutex.peer.internal.node.Visits;
-import io.dmutex.peer.internal.view.Link;
+import io.dmutex.peer.internal.view.GroupConfig;
+import io.dmutex.peer.internal.view.MemberMessages;
 import io.dmutex.peer.internal.view.Opening;
-import io.dmutex.peer.internal.view.Signals;
+import io.dmutex.peer.internal.view.Presence;
+import io.dmutex.peer.internal.view.ReliableLink;
 import io.dmutex.peer.internal.view.View;
-import io.dmutex.spi.Address;
 import io.dmutex.spi.Holder;
+import io.dmutex.spi.LockRequest;
 import java.time.Duration;
 import java.util.BitSet;
 import java.util.List;
@@ -26,30 +29,35 @@ final class Samples {
   static final int MEMBERS = 3;
 
   private static final Holder HOLDER = new Holder("host", 300, "label");
-  private static final Visits.Pong PONG = new Visits.Pong(1, -2, 3, List.of(2, 0));
-  private static final Handshakes.Terms TERMS =
-      new Handshakes.Terms(
+  private static final GuestMessages.Pong PONG = new GuestMessages.Pong(1, -2, 3, List.of(2, 0));
+  private static final GroupConfig CONFIG =
+      new GroupConfig(
           Scheme.TOKEN_RING,
           Duration.ofSeconds(10),
+          300,
           List.of(new Address("::1", 1), new Address("b", 2)),
           1);
 
   private static final List<Message> FRAMES =
       List.of(
           new Handshakes.Greeting(Wire.VERSION, "c0ffee"),
-          new Handshakes.Hello(TERMS, "f00d"),
+          new Handshakes.Hello(CONFIG, new Presence(1, 2, Presence.Phase.RUNNING, true, 3)),
           new Handshakes.Refusal(Handshakes.Reason.TOO_MANY_GUESTS),
-          new Signals.Heartbeat(1, -2, new Signals.Status(3, 4, 2, BitSet.valueOf(new byte[] {5}))),
-          new Signals.Ack(-1, 2),
-          new Signals.Propose(new View(1, 2, List.of(new View.Seat(2, 3), new View.Seat(0, 4)))),
-          new Signals.Goodbye(1, 2),
-          new Link.Probe(1, 2),
-          new Link.Receipt(1, 2, true),
-          new Visits.Ping(1, -2),
-          new Visits.Welcome(PONG),
+          new Handshakes.Proof(List.of("f00d")),
+          new MemberMessages.Heartbeat(
+              1, -2, new MemberMessages.Status(3, 4, 2, BitSet.valueOf(new byte[] {5}))),
+          new MemberMessages.Ack(-1, 2),
+          new MemberMessages.Propose(
+              new View(1, 2, List.of(new View.MemberId(2, 3), new View.MemberId(0, 4)))),
+          new MemberMessages.Goodbye(1, 2),
+          new MemberMessages.Referral(CONFIG.members()),
+          new ReliableLink.Probe(1, 2),
+          new ReliableLink.Receipt(1, 2, true),
+          new GuestMessages.Ping(1, -2),
+          new GuestMessages.Welcome(PONG),
           PONG,
-          new Visits.Dismiss(1, "why"),
-          new Visits.Farewell(1));
+          new GuestMessages.Dismiss(1, "why"),
+          new GuestMessages.EndSession(1));
 
   private static final List<Message> BODIES =
       List.of(
@@ -58,8 +66,8 @@ final class Samples {
           new Opening.Prepare(1),
           new Opening.Confirm(),
           new Opening.Open(),
-          new RollCalls.Call(),
-          new RollCalls.Present(),
+          new FlushBarrier.Flush(),
+          new FlushBarrier.Flushed(),
           new Central.Request("打印机", Long.MAX_VALUE, true),
           new Central.Grant(1, 2),
           new Central.Release("a", 1),
@@ -71,17 +79,19 @@ final class Samples {
           new RicartAgrawala.Withdraw("a", 1),
           new TokenRing.Token("a", true, 2),
           new TokenRing.Fetch("a"),
-          new TokenRing.Scout("a", 1, 2),
+          new TokenRing.TryFetch("a", 1, 2),
           new TokenRing.Keep("a"),
-          new Surveys.Ask(2, Query.breakHold("a", "id")),
-          new Surveys.Finding(1, new Sighting("a", 2, 3, "id", HOLDER, 4)),
-          new Surveys.Answered(1),
-          new Visits.Acquire(1, "a", "id", HOLDER, true, false),
-          new Visits.End(1),
-          new Visits.News(3, Visits.Kind.GRANTED, 2, "why"));
+          new AdminQueries.Ask(2, Query.breakHold("a", "id")),
+          new AdminQueries.Result(1, new LockStatus("a", 2, 3, "id", HOLDER, 4)),
+          new AdminQueries.Answered(1),
+          new GuestMessages.Acquire(
+              1, new LockRequest("a", "id", HOLDER, true, Long.MAX_VALUE), false),
+          new GuestMessages.End(1),
+          new GuestMessages.Update(3, GuestMessages.Kind.GRANTED, 2, "why"));
 
   static final List<Message> ALL =
-      Stream.concat(FRAMES.stream(), BODIES.stream().map(body -> new Link.Data(7, 8, 9, body)))
+      Stream.concat(
+              FRAMES.stream(), BODIES.stream().map(body -> new ReliableLink.Data(7, 8, 9, body)))
           .toList();
 
   private Samples() {}

@@ -4,12 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.dmutex.internal.config.Address;
 import io.dmutex.peer.internal.algorithm.Message;
 import io.dmutex.peer.internal.algorithm.Scheme;
+import io.dmutex.peer.internal.node.GuestMessages;
 import io.dmutex.peer.internal.node.Query;
-import io.dmutex.peer.internal.node.Visits;
-import io.dmutex.peer.internal.view.Link;
-import io.dmutex.spi.Address;
+import io.dmutex.peer.internal.view.GroupConfig;
+import io.dmutex.peer.internal.view.Presence;
+import io.dmutex.peer.internal.view.ReliableLink;
+import io.dmutex.peer.internal.view.Roster;
 import io.dmutex.testkit.process.ChildJvm;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.embedded.EmbeddedChannel;
@@ -35,39 +38,50 @@ class WireTest {
     }
   }
 
-  /** A change here needs a new {@link Wire#VERSION}. */
+  /** Any change here but an addition at the end needs a new {@link Wire#VERSION}. */
   @Test
-  void theBytesAreThoseOfVersionOne() throws Exception {
+  void theBytesAreThoseOfVersionTwo() throws Exception {
     assertThat(Samples.ALL.stream().map(WireTest::line).toList())
-        .containsExactlyElementsOf(Files.readAllLines(Path.of("src/test/resources/wire-1.txt")));
+        .containsExactlyElementsOf(Files.readAllLines(Path.of("src/test/resources/wire-2.txt")));
     assertThat(Scheme.values())
         .extracting(Enum::name)
         .containsExactly("CENTRAL", "RICART_AGRAWALA", "TOKEN_RING");
+    assertThat(Presence.Phase.values())
+        .extracting(Enum::name)
+        .containsExactly("OUT", "OPENING", "RUNNING");
     assertThat(Query.Kind.values())
         .extracting(Enum::name)
         .containsExactly("INSPECT", "LIST", "BREAK");
-    assertThat(Visits.Kind.values())
+    assertThat(GuestMessages.Kind.values())
         .extracting(Enum::name)
         .containsExactly("QUEUED", "GRANTED", "BUSY", "LOST", "STALLED", "REFUSED", "ENDED");
   }
 
   @Test
-  void aFrameOfAnyOtherLengthIsRefused() {
+  void aFrameThatIsCutShortIsRefused() {
     for (Message sample : Samples.ALL) {
       byte[] body = bodyOf(sample);
-      for (int length = 0; length <= body.length + 1; length++) {
-        byte[] other = Arrays.copyOf(body, length);
-        if (length != body.length) {
-          assertThatThrownBy(() -> read(other)).isInstanceOf(CorruptedFrameException.class);
-        }
+      for (int length = 0; length < body.length; length++) {
+        byte[] shorter = Arrays.copyOf(body, length);
+        assertThatThrownBy(() -> read(shorter)).isInstanceOf(CorruptedFrameException.class);
       }
+    }
+  }
+
+  @Test
+  void fieldsThatALaterReleaseAppendsAreSkipped() {
+    for (Message sample : Samples.ALL) {
+      byte[] body = bodyOf(sample);
+      byte[] longer = Arrays.copyOf(body, body.length + 20);
+      Arrays.fill(longer, body.length, longer.length, (byte) 0xff);
+
+      assertThat(read(longer)).isEqualTo(sample);
     }
   }
 
   @ParameterizedTest
   @CsvSource({
-    "7f, an unknown tag",
-    "aced0005, an unknown tag",
+    "01 00 01 00 01 03613a31 00, a guest with a list",
     "ffffffffffffffffff01, an overlong number",
     "14 0000000000000001 0100 1f 8104, out of range",
     "14 0000000000000001 0100 1f 01ff, not UTF-8",
@@ -83,7 +97,7 @@ class WireTest {
 
   @Test
   void anAddressWithAZoneAndNoColonCanBeSentOn() {
-    byte[] hello = HexFormat.of().parseHex("0102802501075b3225315d3a310100");
+    byte[] hello = HexFormat.of().parseHex("010280250001075b3225315d3a3101" + "00".repeat(19));
 
     assertThat(read(bodyOf(read(hello)))).isEqualTo(read(hello));
   }
@@ -92,18 +106,17 @@ class WireTest {
   void anOversizedFrameIsRefusedByItsLengthAlone() {
     EmbeddedChannel channel = new EmbeddedChannel(Wire.newFramer());
 
-    assertThatThrownBy(() -> channel.writeInbound(Unpooled.copyInt(Wire.LONGEST_FRAME)))
+    assertThatThrownBy(() -> channel.writeInbound(Unpooled.copyInt(Wire.MAX_FRAME)))
         .isInstanceOf(TooLongFrameException.class);
   }
 
   @Test
   void theLongestListFitsInAFrame() {
-    List<Address> list =
-        Collections.nCopies(Wire.MOST_MEMBERS, new Address("h".repeat(253), 65535));
-    Handshakes.Terms terms = new Handshakes.Terms(Scheme.CENTRAL, Duration.ofDays(1), list, 63);
+    List<Address> list = Collections.nCopies(Roster.MAX_SIZE, new Address("h".repeat(253), 65535));
+    GroupConfig config = new GroupConfig(Scheme.CENTRAL, Duration.ofDays(1), 1L << 62, list, 63);
 
-    assertThat(Wire.bytesOf(new Handshakes.Hello(terms, "0".repeat(64))))
-        .hasSizeLessThan(Wire.LONGEST_FRAME);
+    assertThat(Wire.bytesOf(new Handshakes.Hello(config, Presence.NONE)))
+        .hasSizeLessThan(Wire.MAX_FRAME);
   }
 
   @Test
@@ -116,7 +129,7 @@ class WireTest {
   }
 
   private static String line(Message sample) {
-    Message named = sample instanceof Link.Data data ? data.body() : sample;
+    Message named = sample instanceof ReliableLink.Data data ? data.body() : sample;
     String name = named.getClass().getName().replaceAll(".*\\.", "").replace('$', '.');
     return name + " " + HexFormat.of().formatHex(Wire.bytesOf(sample));
   }

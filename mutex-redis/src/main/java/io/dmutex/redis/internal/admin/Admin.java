@@ -3,13 +3,13 @@ package io.dmutex.redis.internal.admin;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.dmutex.MutexInfo;
+import io.dmutex.internal.lease.Status;
 import io.dmutex.redis.internal.driver.Result;
 import io.dmutex.redis.internal.script.Op;
-import io.dmutex.redis.internal.script.Status;
 import io.dmutex.redis.internal.script.Values;
-import io.dmutex.redis.internal.transport.Reply;
+import io.dmutex.redis.internal.transport.Answer;
+import io.dmutex.redis.internal.transport.ClientContext;
 import io.dmutex.redis.internal.transport.Router;
-import io.dmutex.redis.internal.transport.Wiring;
 import io.dmutex.spi.Finding;
 import java.util.Comparator;
 import java.util.List;
@@ -18,54 +18,55 @@ import java.util.concurrent.CompletableFuture;
 
 /** The admin calls, for one store or for Redlock's several. Call them on any thread. */
 public final class Admin {
-  private final Wiring wiring;
+  private final ClientContext context;
   private final Quorum quorum;
 
   /** Creates the admin side of a client. */
-  public Admin(Wiring wiring, List<Router> routers) {
-    this.wiring = wiring;
+  public Admin(ClientContext context, List<Router> routers) {
+    this.context = context;
     this.quorum = new Quorum(routers);
   }
 
   /** Describes the holder of a name. */
   public CompletableFuture<Optional<MutexInfo>> inspect(String name) {
-    return Inquiry.run(wiring, inquiry -> inspect(inquiry, name));
+    return Requests.run(context, requests -> inspect(requests, name));
   }
 
   /** Describes held names, in steps that never block the server for long. */
-  public CompletableFuture<List<MutexInfo>> list(String prefix, int limit) {
-    return Inquiry.run(
-        wiring,
-        inquiry -> {
-          Listing listing = new Listing(inquiry, prefix, limit, name -> inspect(inquiry, name));
+  public CompletableFuture<List<MutexInfo>> list(String prefix, int limit, Runnable onProgress) {
+    return Requests.run(
+        context,
+        requests -> {
+          Listing listing =
+              new Listing(requests, prefix, limit, onProgress, name -> inspect(requests, name));
           return quorum.gather(listing::scan, done -> true).thenApply(done -> listing.found());
         });
   }
 
-  /** Frees a name if that hold has it. */
+  /** Revokes a hold, if it has the name. */
   public CompletableFuture<Boolean> breakHold(String name, String holdId) {
     // It looks first, since a slow Redlock server can still have a hold that has been released.
-    return Inquiry.run(
-        wiring,
-        inquiry ->
-            inspect(inquiry, name)
+    return Requests.run(
+        context,
+        requests ->
+            inspect(requests, name)
                 .thenCompose(
                     holder ->
                         holder.filter(info -> info.holdId().equals(holdId)).isPresent()
-                            ? evict(inquiry, name, holdId)
+                            ? revoke(requests, name, holdId)
                             : CompletableFuture.completedFuture(false)));
   }
 
   /** Finds out whether the servers are fit for locks. */
   public CompletableFuture<List<Finding>> check() {
-    return Inquiry.run(wiring, inquiry -> new Checkup(inquiry, quorum).run());
+    return Requests.run(context, requests -> new ServerCheck(requests, quorum).run());
   }
 
-  private CompletableFuture<Optional<MutexInfo>> inspect(Inquiry inquiry, String name) {
-    Op inspect = Op.on(wiring.layout().keysOf(name), Op.Type.INSPECT, "", "");
+  private CompletableFuture<Optional<MutexInfo>> inspect(Requests requests, String name) {
+    Op inspect = Op.inspect(context.layout().keysOf(name));
     return quorum
         .gather(
-            router -> inquiry.ask(router, inspect).thenApply(reply -> describe(name, reply)),
+            router -> requests.ask(router, inspect).thenApply(answer -> describe(name, answer)),
             seen -> likeliest(seen).size() >= quorum.majority() || !mayBeHeld(seen))
         .thenApply(
             seen ->
@@ -74,11 +75,11 @@ public final class Admin {
                     : Optional.empty());
   }
 
-  private CompletableFuture<Boolean> evict(Inquiry inquiry, String name, String holdId) {
-    Op evict = Op.on(wiring.layout().keysOf(name), Op.Type.EVICT, holdId, "");
+  private CompletableFuture<Boolean> revoke(Requests requests, String name, String holdId) {
+    Op revoke = Op.revoke(context.layout().keysOf(name), holdId);
     return quorum
-        .gather(router -> inquiry.ask(router, evict), replies -> true)
-        .thenApply(replies -> replies.stream().anyMatch(r -> r.status() == Status.DONE));
+        .gather(router -> requests.ask(router, revoke), answers -> true)
+        .thenApply(answers -> answers.stream().anyMatch(r -> r.status() == Status.DONE));
   }
 
   /** Counts the servers that have not answered for the likeliest holder. */
@@ -97,9 +98,13 @@ public final class Admin {
         .orElse(List.of());
   }
 
-  private static Optional<MutexInfo> describe(String name, Reply reply) {
-    return reply.status() == Status.DONE
-        ? Values.describe(name, Result.text(reply.first()), (int) reply.secondNumber())
+  private static Optional<MutexInfo> describe(String name, Answer answer) {
+    return answer.status() == Status.DONE
+        ? Values.describe(
+            name,
+            Result.text(answer.first()),
+            ((Long) answer.second()).intValue(),
+            answer.marker().floor())
         : Optional.empty();
   }
 }

@@ -1,6 +1,7 @@
 package io.dmutex.redis.internal.config;
 
-import io.dmutex.spi.Address;
+import io.dmutex.internal.config.Address;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -19,8 +20,8 @@ public record Deployment(
     String master,
     Login sentinelLogin,
     Map<Address, Address> addressMap) {
-  /** Stands for wherever a borrowed client connects to. */
-  private static final List<Address> BORROWED = List.of(new Address("", 0));
+  /** Stands for a server to which the application makes the sockets itself. */
+  private static final List<Address> UNKNOWN = List.of(new Address("", 0));
 
   /** The ways to arrange servers. */
   public enum Shape {
@@ -36,33 +37,39 @@ public record Deployment(
     }
   }
 
-  /** Describes the servers of a client that the application has set up. */
-  public static Deployment borrowed(Shape shape) {
-    return new Deployment(shape, BORROWED, Login.NONE, "", Login.NONE, Map.of());
+  /**
+   * Describes the servers of a client that the application has set up, whose driver logs in.
+   *
+   * @param addresses none if the one server's is unknown; a Unix socket is its path and port 0
+   */
+  public static Deployment borrowed(Shape shape, Collection<Address> addresses, String master) {
+    List<Address> distinct = addresses.isEmpty() ? UNKNOWN : addresses.stream().distinct().toList();
+    return new Deployment(shape, distinct, Login.NONE, master, Login.NONE, Map.of());
   }
 
   /** Says where the servers are, for messages. */
   public String describe() {
-    return addresses.equals(BORROWED)
+    return addresses.equals(UNKNOWN)
         ? "the application's " + shape.title
         : addresses.stream()
-            .map(Address::toString)
+            .map(address -> address.port() == 0 ? address.host() : address.toString())
             .collect(Collectors.joining(",", shape.title + " at ", ""));
   }
 
   /** Returns the way to a server that stores locks. */
   public Endpoint server(Address address) {
-    return endpoint(address, login);
+    return endpoint(address, login, /* sentinel= */ false);
   }
 
   /** Returns the way to a sentinel. */
   public Endpoint sentinel(Address address) {
-    return endpoint(address, sentinelLogin);
+    return endpoint(address, sentinelLogin, /* sentinel= */ true);
   }
 
-  private Endpoint endpoint(Address announced, Login presented) {
+  private Endpoint endpoint(Address announced, Login presented, boolean sentinel) {
     Address address = addressMap.getOrDefault(announced, announced);
     boolean obvious = shape == Shape.SINGLE || address.port() == 0;
-    return new Endpoint(address, presented, obvious ? "" : address + ": ");
+    return new Endpoint(
+        address, presented, sentinel, obvious ? "" : address + ": ", address.host());
   }
 }

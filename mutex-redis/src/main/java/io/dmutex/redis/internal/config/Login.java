@@ -1,11 +1,17 @@
 package io.dmutex.redis.internal.config;
 
+import io.dmutex.internal.config.RotatingSecret;
 import org.jspecify.annotations.Nullable;
 
 /** What a new connection presents, and the database it then selects. */
-public record Login(@Nullable String user, @Nullable String password, int database) {
+public record Login(@Nullable String user, @Nullable RotatingSecret password, int database) {
   /** No password, and database 0. */
   public static final Login NONE = new Login(null, null, 0);
+
+  /** Returns the password for a new connection, which is empty if there is none. May block. */
+  public String currentPassword() {
+    return password == null ? "" : password.current();
+  }
 
   @Override
   public String toString() {

@@ -1,8 +1,10 @@
 package io.dmutex.redis.internal.config;
 
+import io.dmutex.internal.config.Address;
+import io.dmutex.internal.config.MutexUri;
+import io.dmutex.internal.config.RestartWait;
+import io.dmutex.internal.config.TlsOptions;
 import io.dmutex.redis.internal.config.Deployment.Shape;
-import io.dmutex.spi.Address;
-import io.dmutex.spi.MutexUri;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -17,10 +19,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param jedis whether it asks for Jedis rather than Lettuce
  */
-public record RedisUri(Deployment deployment, Settings settings, @Nullable Tls tls, boolean jedis) {
+public record RedisUri(
+    Deployment deployment, RedisSettings settings, @Nullable Tls tls, boolean jedis) {
   private static final int REDIS_PORT = 6379;
   private static final int SENTINEL_PORT = 26379;
-  private static final int FEWEST_REDLOCK_SERVERS = 3;
+  private static final int MIN_REDLOCK_SERVERS = 3;
 
   private static final Map<String, Shape> SHAPES =
       Map.of(
@@ -50,11 +53,12 @@ public record RedisUri(Deployment deployment, Settings settings, @Nullable Tls t
         new Deployment(
             shape,
             addresses(uri, shape),
-            new Login(uri.user().orElse(null), uri.password().orElse(null), database(uri, shape)),
+            new Login(
+                uri.user().orElse(null), uri.rotatingPassword().orElse(null), database(uri, shape)),
             shape == Shape.SENTINEL ? master(uri) : "",
             new Login(
                 uri.option("sentinel-user").orElse(null),
-                uri.secret("sentinel-password").orElse(null),
+                uri.rotatingSecret("sentinel-password").orElse(null),
                 0),
             addressMap(uri));
     return new RedisUri(
@@ -62,8 +66,8 @@ public record RedisUri(Deployment deployment, Settings settings, @Nullable Tls t
   }
 
   private static List<String> optionsOf(Shape shape) {
-    List<String> options = new ArrayList<>(Tls.OPTIONS);
-    options.addAll(List.of("prefix", "client", "password-file"));
+    List<String> options = new ArrayList<>(TlsOptions.OPTIONS);
+    options.addAll(List.of("prefix", "client", "password-file", RestartWait.OPTION));
     if (shape != Shape.REDLOCK) {
       options.addAll(List.of("replicas", "wake-spring"));
     }
@@ -77,14 +81,14 @@ public record RedisUri(Deployment deployment, Settings settings, @Nullable Tls t
     return options;
   }
 
-  private static Settings settings(MutexUri uri) {
+  private static RedisSettings settings(MutexUri uri) {
     String replicas = uri.option("replicas").orElse("0");
     if (!replicas.matches("[0-9]{1,9}")) {
-      throw Settings.badReplicas();
+      throw RedisSettings.badReplicas();
     }
-    return new Settings(
-        uri.timing(),
-        uri.option("prefix").orElse(Settings.DEFAULT.prefix()),
+    return new RedisSettings(
+        uri.settings(),
+        uri.option("prefix").orElse(RedisSettings.DEFAULT.prefix()),
         Integer.parseInt(replicas),
         uri.flag("wake-spring", false));
   }
@@ -101,7 +105,7 @@ public record RedisUri(Deployment deployment, Settings settings, @Nullable Tls t
     if (shape == Shape.REDLOCK && addresses.size() < given.size()) {
       throw new IllegalArgumentException("Redlock's servers must differ, but one is listed twice");
     }
-    if (shape == Shape.REDLOCK && addresses.size() < FEWEST_REDLOCK_SERVERS) {
+    if (shape == Shape.REDLOCK && addresses.size() < MIN_REDLOCK_SERVERS) {
       throw new IllegalArgumentException(
           "Redlock needs at least three servers to outlive one; for one server, use redis://");
     }

@@ -9,12 +9,10 @@ import java.util.List;
  * A Redis command.
  *
  * @param name in upper case
- * @param routingIndex the argument by which a borrowed cluster client picks a node, or -1
  */
-public record Command(String name, List<byte[]> arguments, int routingIndex) {
+public record Command(String name, List<byte[]> arguments) {
   /** Returns a command that names no key. */
   public static Command of(String name, String... arguments) {
-    return new Command(
-        name, Arrays.stream(arguments).map(text -> text.getBytes(UTF_8)).toList(), -1);
+    return new Command(name, Arrays.stream(arguments).map(text -> text.getBytes(UTF_8)).toList());
   }
 }

@@ -3,7 +3,7 @@ package io.dmutex.redis.internal.driver;
 import java.util.concurrent.CompletableFuture;
 
 /** An open connection, on which commands run in the order sent. */
-public interface Connection extends Line {
+public interface Connection extends Closer {
   /**
    * Sends a command without blocking. Calls must not overlap. The future never fails, but may never
    * complete.

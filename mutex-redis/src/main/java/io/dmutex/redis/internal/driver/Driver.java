@@ -1,6 +1,7 @@
 package io.dmutex.redis.internal.driver;
 
 import io.dmutex.redis.internal.config.Endpoint;
+import java.util.List;
 import java.util.function.Consumer;
 
 /**
@@ -18,20 +19,16 @@ public interface Driver {
   Connection connect(Endpoint endpoint, Runnable onClosed);
 
   /**
-   * Subscribes to a channel on a connection of its own. Blocks until the server has confirmed.
+   * Subscribes to channels on a connection of its own. Blocks until the server has confirmed.
    *
    * @param onClosed called if the subscription ends, perhaps more than once
    * @throws RedisFailure if that fails
    */
-  Line subscribe(Endpoint endpoint, byte[] channel, Consumer<byte[]> onMessage, Runnable onClosed);
+  Closer subscribe(
+      Endpoint endpoint, List<byte[]> channels, Consumer<byte[]> onMessage, Runnable onClosed);
 
   /** Returns a key's hash slot in Redis Cluster. */
   int slotOf(byte[] key);
-
-  /** Tells whether the library may send a command twice without our seeing a failure. */
-  default boolean mayRepeat() {
-    return false;
-  }
 
   /** Frees whatever the driver itself created. May block briefly. */
   default void close() {}

@@ -1,5 +1,6 @@
 package io.dmutex.redis.internal.driver;
 
+import io.dmutex.internal.lease.StoreFailure;
 import java.net.ConnectException;
 import java.net.UnknownHostException;
 import java.security.GeneralSecurityException;
@@ -8,40 +9,62 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;
 
-/** Why a request got no useful answer, in words that are fit for a user and hold no secret. */
-public final class RedisFailure extends RuntimeException {
+/** A failure of Redis, with the server's error code if it gave one. */
+public final class RedisFailure extends StoreFailure {
+  /** The code of an error reply that is not known here, as proxies and hosted services have. */
+  public static final String UNKNOWN = "unknown";
+
+  /** The code of a refusal to run a script that names no key. */
+  public static final String KEYLESS = "keyless";
+
+  /** The code of a TLS handshake that failed over a certificate. */
+  public static final String CERTIFICATE = "certificate";
+
+  /** What to do about a service that has several shards behind one address. */
+  public static final String ONE_SLOT_ADVICE =
+      "for shards behind one address, use redis:// or rediss:// with a hash tag in the prefix, as in"
+          + " prefix={dmutex}:";
+
   private static final long serialVersionUID = 1;
 
   /** Inside a script, and on older servers, the code is not at the start. */
   private static final Pattern CODE =
       Pattern.compile(
-          "\\b(MOVED|ASK|TRYAGAIN|NOSCRIPT|CROSSSLOT|NOAUTH|WRONGPASS|OOM|READONLY|LOADING|BUSY"
+          "\\b(MOVED|ASK|TRYAGAIN|NOSCRIPT|NOAUTH|WRONGPASS|OOM|READONLY|LOADING|BUSY"
               + "|MASTERDOWN|CLUSTERDOWN|NOREPLICAS|MISCONF|max number of clients)\\b");
 
   /** Refusals by an ACL. They may quote a key, which must not be taken for a code. */
-  private static final Pattern NOT_PERMITTED = Pattern.compile("NOPERM|ACL failure");
+  private static final Pattern NOT_PERMITTED =
+      Pattern.compile("NOPERM|ACL failure|user executing the script");
 
-  /** Any other code of its own, as proxies and managed services have, is taken to pass. */
-  private static final Pattern PASSING = Pattern.compile("(?!ERR |WRONGTYPE |DENIED )[A-Z]{3,} ");
+  /** A script stopped at a key whose slot is moving or has moved. */
+  private static final Pattern NOT_LOCAL =
+      Pattern.compile(
+          "non local key|cluster is down|during (?:slot|rehashing)", Pattern.CASE_INSENSITIVE);
 
-  /** What a failure means for the next try. */
-  public enum Kind {
-    /** Waiting will not help: a wrong password, a denied command, a bad certificate. */
-    DENIED,
-    /** The request did not run, and this may pass: no connection, a full or read-only server. */
-    REFUSED,
-    /** The request did not run, but will soon: its keys are moving between servers. */
-    POSTPONED,
-    /** No answer came, so the request may have run. */
-    UNANSWERED
-  }
+  /** The other errors that waiting cannot mend. Whatever is not listed is tried again. */
+  private static final Pattern FINAL =
+      Pattern.compile(
+          String.join(
+              "|",
+              "^DENIED |WRONGTYPE|password|DB index|No such master",
+              // The command is missing, or switched off.
+              "unknown (redis |sentinel )?(sub)?command|unsupported|not (supported|allowed)",
+              "support disabled|invalid request|Protocol error|wrong number of arg",
+              // The script is refused, or has met data that it cannot read.
+              "bad lua script|user_script|Error (compiling|running) script"),
+          Pattern.CASE_INSENSITIVE);
 
-  private final Kind kind;
+  private static final Pattern SEVERAL_SLOTS = Pattern.compile("CROSSSLOT|same slot");
+  private static final Pattern NO_KEY =
+      Pattern.compile("without any input keys|number of keys can't be negative or zero");
+
+  private static final String INTERRUPTED = "interrupted";
+
   private final String code;
 
   private RedisFailure(Kind kind, String code, String message) {
-    super(message, null, /* enableSuppression= */ false, /* writableStackTrace= */ false);
-    this.kind = kind;
+    super(kind, message);
     this.code = code;
   }
 
@@ -59,14 +82,38 @@ public final class RedisFailure extends RuntimeException {
       return of(Kind.DENIED, words);
     }
     String code = known.find() ? known.group(1) : "";
+    if (code.isEmpty() && NOT_LOCAL.matcher(words).find()) {
+      return new RedisFailure(Kind.POSTPONED, INTERRUPTED, words);
+    }
     return switch (code) {
-      case "" -> of(PASSING.matcher(words).lookingAt() ? Kind.REFUSED : Kind.DENIED, words);
+      case "" -> withoutKnownCode(words);
       case "NOAUTH", "WRONGPASS" ->
           new RedisFailure(Kind.DENIED, code, "authentication failed (password or user): " + words);
-      case "CROSSSLOT" -> notACluster();
       case "MOVED", "ASK", "TRYAGAIN", "NOSCRIPT" -> new RedisFailure(Kind.POSTPONED, code, words);
       default -> new RedisFailure(Kind.REFUSED, code, words);
     };
+  }
+
+  private static RedisFailure withoutKnownCode(String words) {
+    if (SEVERAL_SLOTS.matcher(words).find()) {
+      return of(
+          Kind.DENIED,
+          "the server needs all keys of a script in one slot. For a Redis Cluster, use"
+              + " redis-cluster://; "
+              + ONE_SLOT_ADVICE
+              + " ("
+              + words
+              + ")");
+    }
+    if (NO_KEY.matcher(words).find()) {
+      return new RedisFailure(Kind.DENIED, KEYLESS, words);
+    }
+    if (words.contains("using the KEYS array")) {
+      return of(Kind.DENIED, words + " (turn off the proxy's script_check_enable)");
+    }
+    return FINAL.matcher(words).find()
+        ? of(Kind.DENIED, words)
+        : new RedisFailure(Kind.REFUSED, UNKNOWN, words);
   }
 
   /** Returns the failure for a cluster's node that was taken for a single server. */
@@ -102,29 +149,20 @@ public final class RedisFailure extends RuntimeException {
     }
     String words = wordsOf(root);
     return certificate || (tls && words.contains("fatal alert"))
-        ? of(Kind.DENIED, "TLS failed over a certificate: " + words)
+        ? new RedisFailure(Kind.DENIED, CERTIFICATE, "TLS failed over a certificate: " + words)
         : of(Kind.UNANSWERED, (tls ? "TLS failed: " : "the connection failed: ") + words);
   }
 
-  /** Returns what this means for the next try. */
-  public Kind kind() {
-    return kind;
+  /** Tells whether a request that was sent may have had an effect. */
+  public boolean mayHaveRun() {
+    // A denial, too, may come from a command in the middle of the script. And a proxy may fail
+    // a request that it has passed on.
+    return kind() == Kind.UNANSWERED || kind() == Kind.DENIED || is(INTERRUPTED) || is(UNKNOWN);
   }
 
   /** Tells whether the server answered with this error code. */
   public boolean is(String errorCode) {
     return code.equals(errorCode);
-  }
-
-  /**
-   * Tells whether to stop trying.
-   *
-   * @param patient whether the caller rides out outages
-   * @param failures how often in a row its request has failed, this time included
-   */
-  public boolean isFinal(boolean patient, int failures) {
-    // The first refusal may come from a connection or a primary that was already out of date.
-    return kind == Kind.DENIED || (!patient && kind == Kind.REFUSED && failures > 1);
   }
 
   /** Returns the same failure with another meaning. */
@@ -134,12 +172,7 @@ public final class RedisFailure extends RuntimeException {
 
   /** Returns the same failure with more words around it. */
   public RedisFailure between(String before, String after) {
-    return new RedisFailure(kind, code, before + getMessage() + after);
-  }
-
-  @Override
-  public String getMessage() {
-    return Objects.requireNonNull(super.getMessage());
+    return new RedisFailure(kind(), code, before + getMessage() + after);
   }
 
   private static String wordsOf(Throwable thrown) {

@@ -1,6 +1,6 @@
 package io.dmutex.redis.internal.driver;
 
-import io.dmutex.redis.internal.driver.RedisFailure.Kind;
+import io.dmutex.internal.lease.StoreFailure.Kind;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;

@@ -25,9 +25,12 @@ public final class Layout {
   private static final byte[] DEADLINES = "\u00ffdeadlines".getBytes(ISO_8859_1);
   private static final byte[] COUNTER = "\u00fftoken".getBytes(ISO_8859_1);
 
+  private static final byte[] STATE = "\u00ffstate".getBytes(ISO_8859_1);
+
   private final String prefixText;
   private final byte[] prefix;
   private final byte[] onlyCounter;
+  private final byte[] onlyState;
   private final @Nullable ToIntFunction<byte[]> slotOf;
 
   /** For each slot, the least number that hashes to it. */
@@ -37,6 +40,7 @@ public final class Layout {
     this.prefixText = prefix;
     this.prefix = prefix.getBytes(UTF_8);
     this.onlyCounter = join(this.prefix, COUNTER);
+    this.onlyState = join(this.prefix, STATE);
     this.slotOf = slotOf;
     this.tags = slotOf == null ? new int[0] : findTags(slotOf);
   }
@@ -94,19 +98,29 @@ public final class Layout {
     return prefixText + "grants:";
   }
 
+  /** Returns the channel on which a server says that it may have forgotten holds. */
+  public String broadcastChannel() {
+    return channels() + "all";
+  }
+
+  /** Returns the key with the marker and the records of a primary whose highest slot that is. */
+  byte[] stateKey(int slot) {
+    return slotOf == null ? onlyState : join(startOf(slot), STATE);
+  }
+
+  /** Returns the counter of a server that is no part of a cluster. */
+  byte[] onlyCounter() {
+    return onlyCounter;
+  }
+
   /** Returns the channel of the Spring Integration registry whose keys have this prefix. */
   String springChannel() {
     return prefixText.replaceFirst(":$", "") + "-channel";
   }
 
-  /** Returns text that hashes to the slot. */
-  String tagOf(int slot) {
-    return slotOf == null ? "" : Integer.toString(tags[slot]);
-  }
-
   /** The prefix comes first, for ACL patterns, unless a brace in it would spoil the tag. */
   private byte[] startOf(int slot) {
-    byte[] tag = join(MARK, ("{" + tagOf(slot) + "}").getBytes(US_ASCII));
+    byte[] tag = join(MARK, ("{" + tags[slot] + "}").getBytes(US_ASCII));
     int open = prefixText.indexOf('{');
     boolean spoils = open >= 0 && prefixText.indexOf('}', open) <= open + 1;
     return spoils ? join(tag, prefix) : join(prefix, tag);

@@ -1,65 +1,52 @@
 package io.dmutex.redis.internal.script;
 
+import io.dmutex.internal.lease.Operation;
+import io.dmutex.internal.lease.StoreRequest;
+import io.dmutex.spi.LockRequest;
 import java.util.List;
-import java.util.Locale;
 
 /**
- * One operation of the script: its keys, and its two arguments.
+ * One operation of the script, as its file in {@code ops} describes it.
  *
- * @param second a whole number, or empty
+ * @param keys the lock, queue and deadlines, or as many of them as it uses; then the counter
+ * @param slot their hash slot in a cluster, and otherwise 0
+ * @param number a whole number, or empty
  */
-public record Op(Type type, List<byte[]> keys, int slot, String first, String second) {
-  /** The operations, each a function of the same name in the Lua files. */
-  public enum Type {
-    TRY,
-    WAIT,
-    CHECK,
-    RENEW,
-    LEAVE,
-    VOTE,
-    SEAL,
-    ADOPT,
-    EVICT,
-    INSPECT,
-    SCAN,
-    ECHO,
-    PING;
-
-    private final String luaName = name().toLowerCase(Locale.ROOT);
-
-    String luaName() {
-      return luaName;
-    }
-
-    /** Tells whether it can put a key or a queue entry where the attempt had none. */
-    public boolean creates() {
-      return this == TRY || this == WAIT || this == VOTE || this == ADOPT;
-    }
+public record Op(String name, List<byte[]> keys, int slot, String text, String number) {
+  /** Returns an operation of the lease driver's, or of Redlock's. */
+  public static Op of(StoreRequest request, Layout layout, String client) {
+    LockRequest lock = request.lock();
+    Keys keys = layout.keysOf(lock.name());
+    String name = request.operation().name();
+    String number = Long.toString(request.number());
+    return request.operation().equals(Operation.RENEW)
+        ? new Op(name, keys.all().subList(0, 1), keys.slot(), lock.id(), number)
+        : new Op(
+            name, keys.all(), keys.slot(), Values.entry(lock.id(), client, lock.holder()), number);
   }
 
-  /** Returns an operation on a lock and its queue. */
-  public static Op on(Keys keys, Type type, String first, String second) {
-    return new Op(type, keys.all(), keys.slot(), first, second);
+  /** Returns the look at a lock's holder. */
+  public static Op inspect(Keys keys) {
+    return new Op("inspect", keys.all(), keys.slot(), "", "");
   }
 
-  /** Returns the renewal of a hold. */
-  public static Op renew(Keys keys, String id, long token) {
-    return new Op(Type.RENEW, keys.all().subList(0, 1), keys.slot(), id, Long.toString(token));
+  /** Returns the breaking of a hold. */
+  public static Op revoke(Keys keys, String holdId) {
+    return new Op("revoke", keys.all(), keys.slot(), holdId, "");
   }
 
   /** Returns one step of a scan, on the server that has the slot. */
   public static Op scan(Layout layout, int slot, String cursor, String namePrefix) {
-    String argument = cursor + " " + layout.patternFor(namePrefix);
-    return new Op(Type.SCAN, List.of(), slot, argument, layout.tagOf(slot));
+    return new Op("scan", List.of(), slot, layout.patternFor(namePrefix), cursor);
   }
 
-  /** Returns an operation that does nothing, on the server that has the slot. */
-  public static Op ping(Layout layout, int slot) {
-    return new Op(Type.PING, List.of(), slot, "", layout.tagOf(slot));
+  /** Returns an operation that only reviews the marker, on the server that has the slot. */
+  public static Op ping(int slot) {
+    return new Op("ping", List.of(), slot, "", "");
   }
 
   /** Returns a message to the client's own channel, from the server that has the slot. */
-  public static Op echo(Layout layout, int slot, String client) {
-    return new Op(Type.ECHO, List.of(), slot, client, layout.tagOf(slot));
+  public static Op echo(int slot, String client) {
+    return new Op("echo", List.of(), slot, client, "");
   }
 }

@@ -1,14 +1,14 @@
 package io.dmutex.redis.internal.topology;
 
+import io.dmutex.internal.config.Address;
+import io.dmutex.internal.lease.StoreFailure.Kind;
 import io.dmutex.redis.internal.config.Deployment;
 import io.dmutex.redis.internal.driver.Command;
 import io.dmutex.redis.internal.driver.RedisFailure;
-import io.dmutex.redis.internal.driver.RedisFailure.Kind;
 import io.dmutex.redis.internal.driver.Result;
 import io.dmutex.redis.internal.script.Layout;
+import io.dmutex.redis.internal.transport.ClientContext;
 import io.dmutex.redis.internal.transport.Topology;
-import io.dmutex.redis.internal.transport.Wiring;
-import io.dmutex.spi.Address;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -24,10 +24,11 @@ import org.jspecify.annotations.Nullable;
 /** A cluster's map of slots, according to the nodes that have seen its latest election. */
 public final class ClusterSlots implements Topology {
   private static final int NODES_ASKED = 3;
+  private static final Pattern BLOCKED = Pattern.compile("not allowed|unknown command|unsupported");
   private static final Pattern EPOCH = Pattern.compile("cluster_current_epoch:(\\d{1,18})");
 
   private final Deployment deployment;
-  private final Scouts scouts;
+  private final TopologyPoller poller;
   private final @Nullable Address[] owners = new Address[Layout.SLOTS];
   private Map<Address, Integer> primaries = Map.of();
   private Set<Address> members = Set.of();
@@ -36,12 +37,12 @@ public final class ClusterSlots implements Topology {
   private long readAt = System.nanoTime();
 
   /** Creates a topology that has not yet asked. */
-  public ClusterSlots(Wiring wiring) {
-    deployment = wiring.deployment();
-    scouts =
-        new Scouts(
-            wiring,
-            List.of(Command.of("CLUSTER", "INFO"), Command.of("CLUSTER", "SLOTS")),
+  public ClusterSlots(ClientContext context) {
+    deployment = context.deployment();
+    poller =
+        new TopologyPoller(
+            context,
+            node -> List.of(Command.of("CLUSTER", "INFO"), Command.of("CLUSTER", "SLOTS")),
             deployment::server,
             this::someNodes,
             this::hear);
@@ -50,7 +51,7 @@ public final class ClusterSlots implements Topology {
   @Override
   public void start(Listener listener) {
     this.listener = listener;
-    scouts.askSoon();
+    poller.askSoon();
   }
 
   @Override
@@ -65,7 +66,7 @@ public final class ClusterSlots implements Topology {
 
   @Override
   public void refresh() {
-    scouts.askSoon();
+    poller.askSoon();
   }
 
   @Override
@@ -80,7 +81,7 @@ public final class ClusterSlots implements Topology {
 
   @Override
   public void close() {
-    scouts.close();
+    poller.close();
   }
 
   private List<Address> someNodes() {
@@ -91,6 +92,7 @@ public final class ClusterSlots implements Topology {
     known.addAll(deployment.addresses());
     List<Address> nodes = new ArrayList<>(known);
     Collections.shuffle(nodes);
+    poller.keepOnly(known);
     return nodes.subList(0, Math.min(NODES_ASKED, nodes.size()));
   }
 
@@ -109,10 +111,19 @@ public final class ClusterSlots implements Topology {
         read(node, result.values());
       }
       listener.surveyed();
-    } else if (scouts.areAllBack()) {
+    } else if (poller.areAllBack()) {
       listener.surveyFailed(
-          failure != null ? failure : RedisFailure.of(Kind.REFUSED, "no slot is assigned yet"));
+          failure != null
+              ? explained(failure)
+              : RedisFailure.of(Kind.REFUSED, "no slot is assigned yet"));
     }
+  }
+
+  private static RedisFailure explained(RedisFailure failure) {
+    boolean blocked = failure.kind() == Kind.DENIED && BLOCKED.matcher(failure.getMessage()).find();
+    return blocked
+        ? failure.between("", " (CLUSTER SLOTS is refused; " + RedisFailure.ONE_SLOT_ADVICE + ")")
+        : failure;
   }
 
   /** Each range is its first slot, its last, its primary, and then its replicas. */
@@ -127,7 +138,7 @@ public final class ClusterSlots implements Topology {
       List<Address> nodes =
           range.subList(2, range.size()).stream().map(node -> addressIn(node, source)).toList();
       Arrays.fill(owners, first, last + 1, nodes.get(0));
-      found.putIfAbsent(nodes.get(0), first);
+      found.merge(nodes.get(0), last, Math::max);
       all.addAll(nodes);
     }
     primaries = found;

@@ -1,7 +1,7 @@
 package io.dmutex.redis.internal.topology;
 
+import io.dmutex.internal.config.Address;
 import io.dmutex.redis.internal.transport.Topology;
-import io.dmutex.spi.Address;
 import java.util.Map;
 
 /** One server that has every key. */

@@ -3,19 +3,21 @@ package io.dmutex.redis.internal.topology;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static java.util.stream.Collectors.joining;
 
+import io.dmutex.internal.config.Address;
+import io.dmutex.internal.lease.StoreFailure.Kind;
 import io.dmutex.redis.internal.config.Deployment;
 import io.dmutex.redis.internal.driver.Command;
 import io.dmutex.redis.internal.driver.RedisFailure;
-import io.dmutex.redis.internal.driver.RedisFailure.Kind;
 import io.dmutex.redis.internal.driver.Result;
+import io.dmutex.redis.internal.transport.ClientContext;
 import io.dmutex.redis.internal.transport.Topology;
-import io.dmutex.redis.internal.transport.Wiring;
-import io.dmutex.spi.Address;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,20 +31,25 @@ public final class Sentinels implements Topology {
     }
   }
 
-  private final Wiring wiring;
+  private final ClientContext context;
   private final Deployment deployment;
-  private final Scouts scouts;
+  private final TopologyPoller poller;
   private final Map<Address, Opinion> opinions = new HashMap<>();
   private final Map<Address, RedisFailure> failures = new LinkedHashMap<>();
+
+  /** The sentinels that are leading a failover. */
+  private final Set<Address> leading = new HashSet<>();
+
   private @Nullable Listener listener;
   private @Nullable Address primary;
 
   /** Creates a topology that has not yet asked. */
-  public Sentinels(Wiring wiring) {
-    this.wiring = wiring;
-    deployment = wiring.deployment();
-    List<Command> question = List.of(Command.of("SENTINEL", "MASTER", deployment.master()));
-    scouts = new Scouts(wiring, question, deployment::sentinel, deployment::addresses, this::hear);
+  public Sentinels(ClientContext context) {
+    this.context = context;
+    deployment = context.deployment();
+    poller =
+        new TopologyPoller(
+            context, this::questionsFor, deployment::sentinel, deployment::addresses, this::hear);
   }
 
   @Override
@@ -63,25 +70,34 @@ public final class Sentinels implements Topology {
 
   @Override
   public void refresh() {
-    scouts.askSoon();
+    poller.askSoon();
   }
 
   @Override
   public void close() {
-    scouts.close();
+    poller.close();
   }
 
   private void poll() {
-    scouts.askSoon();
-    wiring.loop().after(Math.min(wiring.pace().heartbeat(), SECONDS.toNanos(1)), this::poll);
+    poller.askSoon();
+    context
+        .scheduler()
+        .after(Math.min(context.intervals().heartbeat(), SECONDS.toNanos(1)), this::poll);
+  }
+
+  /** The second is asked only when it is needed, since a sentinel's user may not be allowed it. */
+  private List<Command> questionsFor(Address sentinel) {
+    Command state = Command.of("SENTINEL", "MASTER", deployment.master());
+    return leading.contains(sentinel)
+        ? List.of(state, Command.of("SENTINEL", "GET-MASTER-ADDR-BY-NAME", deployment.master()))
+        : List.of(state);
   }
 
   private void hear(Address sentinel, List<Result> results) {
-    Result result = results.get(0);
-    RedisFailure failure = result.failure();
-    Opinion opinion = failure == null ? opinionIn(result.values()) : null;
+    RedisFailure failure = results.get(0).failure();
+    Opinion opinion = failure == null ? opinionOf(sentinel, results) : null;
     if (opinion != null) {
-      opinions.put(sentinel, opinion);
+      opinions.merge(sentinel, opinion, this::laterOf);
       failures.remove(sentinel);
     } else {
       failures.put(
@@ -93,6 +109,12 @@ public final class Sentinels implements Topology {
     if (listener != null) {
       decide(listener);
     }
+  }
+
+  /** Behind a lone address there may be several sentinels, of which one missed a failover. */
+  private Opinion laterOf(Opinion before, Opinion now) {
+    boolean stale = now.epoch() < before.epoch() && before.isRecent();
+    return stale && deployment.addresses().size() == 1 ? before : now;
   }
 
   private void decide(Listener told) {
@@ -114,7 +136,7 @@ public final class Sentinels implements Topology {
     if (newest != null && enough) {
       primary = newest.primary();
       told.surveyed();
-    } else if (newest == null && failures.size() == listed && scouts.areAllBack()) {
+    } else if (newest == null && failures.size() == listed && poller.areAllBack()) {
       told.surveyFailed(allFailures());
     }
   }
@@ -127,19 +149,32 @@ public final class Sentinels implements Topology {
         failures.values().stream().map(RedisFailure::getMessage).distinct().collect(joining("; ")));
   }
 
-  /** During a failover, its leader has the new epoch but still the old address. */
-  private static @Nullable Opinion opinionIn(List<?> reply) {
+  private @Nullable Opinion opinionOf(Address sentinel, List<Result> results) {
+    List<?> reply = results.get(0).values();
     Map<String, String> fields = new HashMap<>();
     for (int i = 0; i + 1 < reply.size(); i += 2) {
       fields.put(Result.text(reply.get(i)), Result.text(reply.get(i + 1)));
     }
-    if (fields.getOrDefault("flags", "").contains("failover_in_progress")) {
-      return null;
+    Address listed = addressOf(fields.getOrDefault("ip", ""), fields.getOrDefault("port", "0"));
+    long epoch = Long.parseLong(fields.getOrDefault("config-epoch", "0"));
+    if (!fields.getOrDefault("flags", "").contains("failover_in_progress")) {
+      leading.remove(sentinel);
+      return new Opinion(listed, epoch, System.nanoTime());
     }
-    return new Opinion(
-        new Address(
-            fields.getOrDefault("ip", ""), Integer.parseInt(fields.getOrDefault("port", "0"))),
-        Long.parseLong(fields.getOrDefault("config-epoch", "0")),
-        System.nanoTime());
+    if (leading.add(sentinel)) {
+      poller.askSoon();
+    }
+    // A failover's leader has the new epoch from the promotion on, but lists the old address until
+    // every replica has caught up. Only the second answer names the promoted server.
+    List<?> named = results.size() > 1 ? results.get(1).values() : List.of();
+    Address promoted =
+        named.size() == 2
+            ? addressOf(Result.text(named.get(0)), Result.text(named.get(1)))
+            : listed;
+    return promoted.equals(listed) ? null : new Opinion(promoted, epoch, System.nanoTime());
+  }
+
+  private static Address addressOf(String host, String port) {
+    return new Address(host, Integer.parseInt(port));
   }
 }

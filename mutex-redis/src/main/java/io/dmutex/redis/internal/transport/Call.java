@@ -1,36 +1,20 @@
 package io.dmutex.redis.internal.transport;
 
+import io.dmutex.internal.lease.Callback;
+import io.dmutex.internal.lease.Pending;
+import io.dmutex.internal.lease.StoreRequest.Priority;
 import io.dmutex.redis.internal.driver.RedisFailure;
 import io.dmutex.redis.internal.script.Op;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One operation on its way to a server. Unless cancelled, it ends in one answer or one failure. */
-public final class Call {
-  /** Which lane a call takes, so that one kind of traffic cannot hold up another. */
-  public enum Priority {
-    /** Someone is waiting for the answer. */
-    URGENT,
-    /** A heartbeat. */
-    ROUTINE,
-    /** Answered only once enough replicas have everything that the server has written so far. */
-    REPLICATED
-  }
-
-  /** Hears how a call ended, on the loop and never from within {@link Router#submit}. */
-  public interface Caller {
-    /** Reports the script's answer. */
-    void answered(Call call, Reply reply);
-
-    /** Reports that there is none. */
-    void failed(Call call, RedisFailure failure);
-  }
-
-  private static final int MOST_DETOURS = 8;
+final class Call implements Pending {
+  private static final int MAX_REDIRECTS = 8;
 
   private final Op op;
   final Priority priority;
-  final Caller caller;
+  private final Callback<Answer> callback;
 
   /** Whether it goes in a script of its own, because its batch was denied as a whole. */
   boolean alone;
@@ -38,32 +22,36 @@ public final class Call {
   /** Whether the server has forgotten the script. */
   boolean needsSource;
 
+  /** Whether the server has refused it for naming no key. */
+  boolean needsKey;
+
   /** Whether it goes to the server that is importing its slot. */
   boolean asking;
 
-  int detours;
+  int redirects;
 
   private @Nullable Set<Call> waitingIn;
   private boolean sent;
 
-  /** Creates a call, to be submitted once. */
-  public Call(Op op, Priority priority, Caller caller) {
+  Call(Op op, Priority priority, Callback<Answer> callback) {
     this.op = op;
     this.priority = priority;
-    this.caller = caller;
+    this.callback = callback;
   }
 
-  /** Returns the operation. */
-  public Op op() {
+  Op op() {
     return op;
   }
 
-  /** Tells whether it has left the client. */
-  public boolean wasSent() {
-    return sent;
+  void answer(Answer answer) {
+    callback.answered(answer);
   }
 
-  /** Takes the call back if it is still waiting to be sent, and tells whether it was. */
+  void fail(RedisFailure failure) {
+    callback.failed(failure, sent && failure.mayHaveRun());
+  }
+
+  @Override
   public boolean cancel() {
     return waitingIn != null && waitingIn.remove(this);
   }
@@ -74,8 +62,8 @@ public final class Call {
   }
 
   /** Counts one more resending, and tells whether that is still reasonable. */
-  boolean mayDetour() {
-    return ++detours <= MOST_DETOURS;
+  boolean mayRedirect() {
+    return ++redirects <= MAX_REDIRECTS;
   }
 
   void markSent() {

@@ -1,9 +1,13 @@
 package io.dmutex.redis.internal.transport;
 
+import io.dmutex.internal.config.Address;
+import io.dmutex.internal.lease.Callback;
+import io.dmutex.internal.lease.Pending;
+import io.dmutex.internal.lease.StoreFailure.Kind;
+import io.dmutex.internal.lease.StoreRequest.Priority;
 import io.dmutex.redis.internal.config.Endpoint;
 import io.dmutex.redis.internal.driver.RedisFailure;
-import io.dmutex.redis.internal.driver.RedisFailure.Kind;
-import io.dmutex.spi.Address;
+import io.dmutex.redis.internal.script.Op;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -11,34 +15,59 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Sends each call to the primary for its keys, and follows a cluster's redirections. */
 public final class Router implements Topology.Listener {
   private static final Pattern REDIRECT =
       Pattern.compile("(?:MOVED|ASK) \\d+ \\[?(?<host>\\S*?)]?:(?<port>\\d{1,5})$");
 
-  private final Wiring wiring;
+  /** Hears how the store changes. */
+  interface Listener {
+    /** Reports that the primaries are known, or are others now. */
+    void primariesChanged();
+
+    /** Reports that a primary's marker has been read for the first time. */
+    void markerSeen();
+
+    /** Reports that a primary has been replaced or is in doubt, so that any key may be gone. */
+    void mayHaveForgotten();
+  }
+
+  private final ClientContext context;
   private final Topology topology;
+  private final Markers markers;
   private final Map<Address, Node> nodes = new HashMap<>();
 
   /** Calls whose primary is not known yet. */
   private final Set<Call> parked = new LinkedHashSet<>();
 
   private Set<Address> primaries = Set.of();
-  private Runnable onChange = () -> {};
-  private Runnable onFailover = () -> {};
+  private @Nullable Listener listener;
   private boolean closed;
 
   /** Creates a router that has not yet connected. */
-  public Router(Wiring wiring, Topology topology) {
-    this.wiring = wiring;
+  public Router(ClientContext context, Topology topology) {
+    this.context = context;
     this.topology = topology;
+    markers =
+        new Markers(
+            context,
+            topology,
+            first -> tell(first ? Listener::markerSeen : Listener::mayHaveForgotten));
   }
 
-  /** Sends a call. After {@link #close}, it is dropped. */
-  public void submit(Call call) {
+  /** Sends an operation. After {@link #close}, it is dropped. */
+  public Pending send(Op op, Priority priority, Callback<Answer> callback) {
+    Call call = new Call(op, priority, callback);
+    submit(call);
+    return call;
+  }
+
+  private void submit(Call call) {
     if (closed) {
       return;
     }
@@ -56,13 +85,18 @@ public final class Router implements Topology.Listener {
     return List.copyOf(topology.primaries().values());
   }
 
+  /** Returns what the client knows of the primaries' memory. */
+  public Markers markers() {
+    return markers;
+  }
+
   /** Looks for a new primary: a deposed one that is cut off from its peers still renews holds. */
-  public void recheck() {
+  void recheck() {
     topology.recheck();
   }
 
   /** Closes every connection. */
-  public void close() {
+  void close() {
     closed = true;
     topology.close();
     List.copyOf(nodes.values()).forEach(Node::close);
@@ -76,6 +110,7 @@ public final class Router implements Topology.Listener {
     boolean changed = !current.equals(primaries);
     primaries = current;
     for (Address address : deposed) {
+      markers.forget(address);
       Node node = nodes.remove(address);
       if (node != null) {
         node.close();
@@ -83,44 +118,52 @@ public final class Router implements Topology.Listener {
     }
     for (Call call : takeParked()) {
       if (topology.primaryOf(call.op().slot()) == null) {
-        call.caller.failed(call, RedisFailure.of(Kind.REFUSED, "no server has the lock's slot"));
+        call.fail(RedisFailure.of(Kind.REFUSED, "no server has the lock's slot"));
       } else {
         submit(call);
       }
     }
     if (changed && !closed) {
       current.forEach(address -> nodeAt(address).warmUp());
-      onChange.run();
+      tell(Listener::primariesChanged);
       if (!deposed.isEmpty()) {
-        onFailover.run();
+        tell(Listener::mayHaveForgotten);
       }
     }
   }
 
   @Override
   public void surveyFailed(RedisFailure failure) {
-    takeParked().forEach(call -> call.caller.failed(call, failure));
+    takeParked().forEach(call -> call.fail(failure));
   }
 
-  /** Begins to connect. Calls back when the set of primaries changes, and again if one has gone. */
-  void start(Runnable onChange, Runnable onFailover) {
-    this.onChange = onChange;
-    this.onFailover = onFailover;
+  /** Begins to connect. */
+  void start(Listener listener) {
+    this.listener = listener;
     topology.start(this);
   }
 
   List<Endpoint> primaryEndpoints() {
-    return primaries.stream().map(wiring.deployment()::server).toList();
+    return primaries.stream().map(context.deployment()::server).toList();
   }
 
   private Node nodeAt(Address address) {
     return nodes.computeIfAbsent(
         address,
-        unused ->
-            new Node(
-                wiring,
-                wiring.deployment().server(address),
-                (call, failure) -> failed(address, call, failure)));
+        unused -> {
+          Endpoint endpoint = context.deployment().server(address);
+          return new Node(
+              context,
+              endpoint,
+              new Markers.Entry(markers, address, endpoint.isLocal()),
+              (call, failure) -> failed(address, call, failure));
+        });
+  }
+
+  private void tell(Consumer<Listener> news) {
+    if (listener != null && !closed) {
+      news.accept(listener);
+    }
   }
 
   private void failed(Address from, Call call, RedisFailure failure) {
@@ -128,16 +171,16 @@ public final class Router implements Topology.Listener {
       return;
     }
     boolean redirected = failure.is("MOVED") || failure.is("ASK");
-    if (redirected && !wiring.layout().isSharded()) {
-      call.caller.failed(call, RedisFailure.notACluster());
+    if (redirected && !context.layout().isSharded()) {
+      call.fail(RedisFailure.notACluster());
       return;
     }
     if (failure.kind() != Kind.DENIED && !failure.is("ASK") && !failure.is("TRYAGAIN")) {
       topology.refresh();
     }
     Matcher redirect = REDIRECT.matcher(failure.getMessage());
-    if (!redirected || !redirect.find() || !call.mayDetour()) {
-      call.caller.failed(call, failure);
+    if (!redirected || !redirect.find() || !call.mayRedirect()) {
+      call.fail(failure);
       return;
     }
     // A node that knows no address of its own leaves the host out.

@@ -1,7 +1,5 @@
 package io.dmutex.redis.internal.transport;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -10,20 +8,16 @@ import java.util.Optional;
  * What a server said to {@code INFO} when a connection opened. It has no fields if it refused.
  *
  * @param heading starts a message about this server
- * @param upSince a {@link System#nanoTime()} by which the server was certainly running
  */
-public record ServerInfo(String heading, Map<String, String> fields, long upSince) {
-  static ServerInfo parse(String heading, String reply, long receivedAt) {
+public record ServerInfo(String heading, Map<String, String> fields) {
+  static ServerInfo parse(String heading, String reply) {
     Map<String, String> fields = new HashMap<>();
     reply
         .lines()
         .map(line -> line.split(":", 2))
         .filter(pair -> pair.length == 2)
         .forEach(pair -> fields.put(pair[0], pair[1]));
-    String uptime = fields.getOrDefault("uptime_in_seconds", "");
-    // It is a difference of whole seconds, and so up to one too high.
-    long seconds = uptime.matches("[0-9]{1,9}") ? Math.max(0, Long.parseLong(uptime) - 1) : 0;
-    return new ServerInfo(heading, Map.copyOf(fields), receivedAt - SECONDS.toNanos(seconds));
+    return new ServerInfo(heading, Map.copyOf(fields));
   }
 
   /** Returns a field of the reply. */
@@ -31,7 +25,11 @@ public record ServerInfo(String heading, Map<String, String> fields, long upSinc
     return Optional.ofNullable(fields.get(name));
   }
 
-  /** Returns a warning if the server's eviction policy can drop locks. */
+  boolean isReplica() {
+    return "slave".equals(fields.get("role"));
+  }
+
+  /** Returns a warning if the server's eviction policy can drop locks' keys. */
   public Optional<String> evictionWarning() {
     return field("maxmemory_policy")
         .filter(policy -> !policy.equals("noeviction"))
@@ -40,6 +38,7 @@ public record ServerInfo(String heading, Map<String, String> fields, long upSinc
                 heading
                     + "maxmemory-policy is "
                     + policy
-                    + ", so a full server may evict a held lock; set it to noeviction");
+                    + ", so on a full server waiters may lose their places and grants may pause;"
+                    + " noeviction avoids that");
   }
 }

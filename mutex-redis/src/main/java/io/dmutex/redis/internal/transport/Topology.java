@@ -2,8 +2,8 @@ package io.dmutex.redis.internal.transport;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.dmutex.internal.config.Address;
 import io.dmutex.redis.internal.driver.RedisFailure;
-import io.dmutex.spi.Address;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -27,13 +27,13 @@ public interface Topology {
   /** Returns the primary for a slot, if it is known. */
   @Nullable Address primaryOf(int slot);
 
-  /** Returns the known primaries, each with one of its slots. */
+  /** Returns the known primaries, each with its highest slot. */
   Map<Address, Integer> primaries();
 
   /** Looks again soon. */
   default void refresh() {}
 
-  /** Looks again while locks are held, unless it does so all the time. */
+  /** Looks again with each heartbeat, unless it does so all the time. */
   default void recheck() {}
 
   /** Takes a server's word that a slot has moved. */

@@ -3,11 +3,12 @@ package io.dmutex.redis.contract.broken;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.dmutex.MutexInfo;
+import io.dmutex.internal.config.Timing;
 import io.dmutex.spi.Attempt;
 import io.dmutex.spi.Backend;
-import io.dmutex.spi.Holder;
-import io.dmutex.spi.Ticket;
-import io.dmutex.spi.Timing;
+import io.dmutex.spi.Finding;
+import io.dmutex.spi.LockListener;
+import io.dmutex.spi.LockRequest;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -28,13 +29,21 @@ final class BrokenBackend implements Backend {
   }
 
   @Override
-  public Ticket request(Attempt attempt) {
-    Distorted distorted = new Distorted(attempt);
-    Ticket ticket = real.request(distorted);
+  public Attempt request(LockRequest request, LockListener listener) {
+    Distorted distorted = new Distorted(request.name(), listener);
+    String own = flaw == Flaw.EVERY_ATTEMPT_HAS_ITS_OWN_LOCK ? request.id() : "";
+    LockRequest sent =
+        new LockRequest(
+            stored(request.name()) + own,
+            request.id(),
+            request.holder(),
+            request.waits(),
+            request.maxWaitNanos());
+    Attempt attempt = real.request(sent, distorted);
     return () ->
         flaw == Flaw.A_WAITER_IS_NEVER_WITHDRAWN && !distorted.granted
-            ? completedFuture(Ticket.Ending.ENDED)
-            : ticket.end();
+            ? completedFuture(Attempt.Ending.ENDED)
+            : attempt.end();
   }
 
   @Override
@@ -63,6 +72,11 @@ final class BrokenBackend implements Backend {
   }
 
   @Override
+  public CompletableFuture<List<Finding>> check() {
+    return real.check();
+  }
+
+  @Override
   public void close() {
     real.close();
   }
@@ -71,33 +85,15 @@ final class BrokenBackend implements Backend {
     return flaw == Flaw.NAMES_IGNORE_CASE ? name.toLowerCase(Locale.ROOT) : name;
   }
 
-  private final class Distorted implements Attempt {
-    private final Attempt engine;
+  private final class Distorted implements LockListener {
+    private final String name;
+    private final LockListener engine;
     private volatile boolean queued;
     private volatile boolean granted;
 
-    Distorted(Attempt engine) {
+    Distorted(String name, LockListener engine) {
+      this.name = name;
       this.engine = engine;
-    }
-
-    @Override
-    public String name() {
-      return stored(engine.name()) + (flaw == Flaw.EVERY_ATTEMPT_HAS_ITS_OWN_LOCK ? id() : "");
-    }
-
-    @Override
-    public String id() {
-      return engine.id();
-    }
-
-    @Override
-    public Holder holder() {
-      return engine.holder();
-    }
-
-    @Override
-    public boolean waits() {
-      return engine.waits();
     }
 
     @Override
@@ -109,7 +105,7 @@ final class BrokenBackend implements Backend {
     @Override
     public void granted(long token, long validUntil) {
       granted = true;
-      if (flaw == Flaw.A_WAITER_LOSES_ITS_PLACE && queued && namesSentBack.add(name())) {
+      if (flaw == Flaw.A_WAITER_LOSES_ITS_PLACE && queued && namesSentBack.add(name)) {
         engine.lost("it must queue again");
       } else {
         engine.granted(flaw == Flaw.TOKENS_STAND_STILL ? 1 : token, believed(validUntil));

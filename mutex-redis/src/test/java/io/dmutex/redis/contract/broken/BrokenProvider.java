@@ -1,9 +1,9 @@
 package io.dmutex.redis.contract.broken;
 
+import io.dmutex.internal.MutexClients;
+import io.dmutex.internal.config.MutexUri;
 import io.dmutex.spi.Backend;
 import io.dmutex.spi.BackendProvider;
-import io.dmutex.spi.Backends;
-import io.dmutex.spi.MutexUri;
 import java.util.Set;
 
 /** Serves {@code broken://host:port/FLAW}, so that clients in other JVMs have the flaw too. */
@@ -16,7 +16,8 @@ public final class BrokenProvider implements BackendProvider {
   @Override
   public Backend open(MutexUri uri) {
     String redis =
-        "redis://%s?client=jedis&lease=%s".formatted(uri.authority(), uri.timing().lease());
-    return new BrokenBackend(Backends.open(redis), Flaw.valueOf(uri.path()));
+        "redis://%s?client=jedis&lease=%s"
+            .formatted(uri.authority(), uri.settings().timing().lease());
+    return new BrokenBackend(MutexClients.openBackend(redis), Flaw.valueOf(uri.path()));
   }
 }

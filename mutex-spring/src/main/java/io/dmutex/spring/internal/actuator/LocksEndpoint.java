@@ -2,7 +2,7 @@ package io.dmutex.spring.internal.actuator;
 
 import io.dmutex.MutexClient;
 import io.dmutex.MutexInfo;
-import io.dmutex.internal.Names;
+import io.dmutex.internal.text.Names;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,95 +1,189 @@
 package io.dmutex.spring.internal.call;
 
-import io.dmutex.Hold;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.dmutex.MutexTimeoutException;
+import io.dmutex.spring.internal.hold.HoldScope;
+import io.dmutex.spring.internal.hold.HoldView;
+import io.dmutex.spring.internal.hold.SubscriberHolds;
 import io.dmutex.spring.internal.method.ResultKind;
-import java.util.ArrayList;
-import java.util.List;
+import io.dmutex.spring.internal.transaction.ReactiveTransactions;
+import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
+import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
-import reactor.util.context.Context;
+import reactor.core.scheduler.Schedulers;
 import reactor.util.context.ContextView;
 
 /** Locks around each subscription to a method's {@code Mono} or {@code Flux}. */
-final class ReactiveCall {
+public final class ReactiveCall {
   private ReactiveCall() {}
 
+  /** Wraps what a reactive {@code @Transactional} method returned, for its transaction's sake. */
+  public static @Nullable Object inTransaction(@Nullable Object publisher) {
+    return publisher == null
+        ? null
+        : as(ResultKind.ofValue(publisher), ReactiveTransactions.watch((Publisher<?>) publisher));
+  }
+
   static Object run(Call call) {
-    Mono<Custody> transaction =
-        MutexInterceptor.HAS_TRANSACTIONS ? ReactiveTransactions.callersCustody() : Mono.empty();
+    ThreadLocals callers = ThreadLocals.capture();
+    Flux<Object> locked = Flux.deferContextual(context -> subscribe(call, callers, context));
     return as(
         call.method().kind(),
-        transaction
-            .switchIfEmpty(Mono.fromSupplier(Custody::forOneCall))
-            .flatMapMany(
-                custody -> Flux.deferContextual(context -> visit(call, custody, context))));
+        call.precheck().hasCache()
+            ? publisherOf(() -> callers.call(() -> call.precheck().throughCache(call)))
+                .onErrorResume(Precheck::reachedBody, miss -> locked)
+            : locked);
   }
 
-  /** Fails the publisher at its end if the hold was lost, so that its transaction rolls back. */
-  static @Nullable Object checkedAtEnd(ResultKind kind, @Nullable Object publisher) {
-    if (publisher == null) {
-      return null;
-    }
-    Mono<Object> check =
-        Mono.deferContextual(
-            context -> {
-              Enclosing.in(context).holds().forEach(Hold::ensureValid);
-              return Mono.empty();
+  /**
+   * Covers a publisher that came from behind {@code Object} or a type variable. Its method has run
+   * under this hold and cannot run again, so only the first subscription can be served. If none
+   * comes within the time that the hold has left, the lock is released.
+   */
+  static Object coverUndeclared(
+      Call call, LockedInvocation invocation, HoldView hold, Object publisher) {
+    ResultKind kind = ResultKind.ofValue(publisher);
+    Disposable expiry =
+        Schedulers.parallel()
+            .schedule(invocation::withdraw, hold.remainingValidity().toNanos(), NANOSECONDS);
+    Flux<Object> once =
+        Flux.defer(
+            () -> {
+              if (!invocation.beginBody()) {
+                throw new IllegalStateException(
+                    ("%s returned a publisher that it does not declare, so its lock covers only one"
+                            + " subscription, made at once. Declare Mono or Flux as its result")
+                        .formatted(call.method()));
+              }
+              expiry.dispose();
+              Mono<Void> joined =
+                  Call.HAS_TRANSACTIONS ? ReactiveTransactions.keep(hold.scope()) : Mono.empty();
+              return underLock(
+                      kind, invocation, hold, joined.thenMany(publisherOf(() -> publisher)))
+                  .doOnCancel(invocation::cancel);
             });
-    Mono<Object> join =
-        MutexInterceptor.HAS_TRANSACTIONS
-            ? Mono.deferContextual(
-                context -> ReactiveTransactions.keepUntilEnd(context.get(Custody.class)))
-            : Mono.empty();
-    return as(kind, Flux.concat(join, (Publisher<?>) publisher, check));
+    return as(kind, once);
   }
 
-  private static Flux<Object> visit(Call call, Custody custody, ContextView context) {
-    Enclosing enclosing = Enclosing.in(context);
-    call.names().forEach(enclosing::refuse);
-    Visit visit = new Visit(call, custody);
-    return Mono.fromFuture(visit.acquireAsync())
-        .flatMapMany(
-            hold -> body(call, hold, enclosing).contextWrite(Context.of(Custody.class, custody)))
-        .onErrorResume(e -> Mono.fromFuture(visit.leaveAsync(e)).then(Mono.error(e)))
-        .concatWith(Mono.fromFuture(() -> visit.leaveAsync(null)).then(Mono.empty()))
-        // Unlike doOnCancel, this runs after the body has been cancelled.
-        .doFinally(signal -> visit.leaveAsync(null));
-  }
-
-  /** A loss cancels the body, and leaving then reports it. */
-  private static Flux<Object> body(Call call, HoldView hold, Enclosing enclosing) {
-    try {
-      return Flux.<Object>from((Publisher<?>) call.proceedToResult(hold))
-          .takeUntilOther(Mono.create(sink -> hold.onLost(sink::success)))
-          .contextWrite(Context.of(Hold.class, hold, Enclosing.class, enclosing.and(hold)));
-    } catch (Throwable failure) {
-      return Flux.error(failure);
+  private static Flux<Object> subscribe(Call call, ThreadLocals callers, ContextView context) {
+    for (String name : call.names()) {
+      if (SubscriberHolds.in(context).stream().anyMatch(hold -> hold.covers(name))) {
+        throw HoldScope.wouldWaitForItself(
+            name, "an enclosing publisher has it, and publishers are not reentrant");
+      }
     }
+    ThreadLocals subscribers = ThreadLocals.capture();
+    Function<HoldView, Flux<Object>> body =
+        hold -> {
+          Flux<Object> result = publisherOf(() -> callers.call(() -> resultOf(call, hold)));
+          return Flux.from(subscriber -> subscribers.run(() -> result.subscribe(subscriber)));
+        };
+
+    // A blocking transaction lives on this thread, and the body belongs in it.
+    HoldScope blocking = call.scopeOfThreadsTransaction();
+    if (blocking != null) {
+      LockedInvocation invocation = BlockingCall.begin(call, blocking);
+      return whenGranted(
+          call, invocation, Mono.fromCallable(() -> awaitOnThread(call, invocation)).hide(), body);
+    }
+    Mono<HoldScope> reactive =
+        Call.HAS_TRANSACTIONS ? ReactiveTransactions.scopeFor(call.names()) : Mono.empty();
+    return reactive
+        .switchIfEmpty(Mono.fromSupplier(HoldScope::new))
+        .flatMapMany(
+            scope -> {
+              LockedInvocation invocation = new LockedInvocation(call, scope);
+              return whenGranted(call, invocation, queue(call, invocation), body);
+            });
+  }
+
+  private static @Nullable HoldView awaitOnThread(Call call, LockedInvocation invocation)
+      throws InterruptedException {
+    HoldView hold = BlockingCall.await(call, invocation);
+    if (hold != null) {
+      invocation.requireOutermost();
+      invocation.continueAsync();
+    }
+    return hold;
+  }
+
+  /**
+   * Waits without a thread. If the subscribing thread has the lock, this queues behind it; should
+   * that thread then block on the result, the time-out says so.
+   */
+  private static Mono<HoldView> queue(Call call, LockedInvocation invocation) {
+    Mono<HoldView> grant = Mono.fromFuture(invocation.acquireAsync());
+    return !invocation.isBehindItsThread()
+        ? grant
+        : grant.onErrorMap(
+            MutexTimeoutException.class,
+            timeout ->
+                new MutexTimeoutException(
+                    ("%s got no lock in time. The thread that subscribed had the lock itself, and a"
+                            + " publisher cannot re-enter: do not block on it there (%s)")
+                        .formatted(call.method(), timeout.getMessage())));
+  }
+
+  /** An empty grant is a skip. */
+  private static Flux<Object> whenGranted(
+      Call call,
+      LockedInvocation invocation,
+      Mono<HoldView> grant,
+      Function<HoldView, Flux<Object>> body) {
+    Mono<HoldView> skip =
+        publisherOf(() -> call.precheck().throughGuards(call))
+            .onErrorComplete(Precheck::reachedBody)
+            .then(Mono.empty());
+    return grant
+        .switchIfEmpty(skip)
+        .flatMapMany(
+            hold ->
+                invocation.beginBody()
+                    ? underLock(call.method().kind(), invocation, hold, body.apply(hold))
+                    : Flux.empty())
+        .doOnCancel(invocation::cancel);
+  }
+
+  /** Leaves when the body has ended. A loss cancels the body, and leaving then reports it. */
+  private static Flux<Object> underLock(
+      ResultKind kind, LockedInvocation invocation, HoldView hold, Flux<Object> body) {
+    Flux<Object> work =
+        body.takeUntilOther(Mono.create(sink -> hold.onLost(sink::success)))
+            .contextWrite(context -> SubscriberHolds.with(context, hold))
+            .onErrorResume(e -> Mono.fromFuture(invocation.leaveAsync(e)).then(Mono.error(e)))
+            .concatWith(Mono.fromFuture(() -> invocation.leaveAsync(null)).then(Mono.empty()))
+            // Unlike doOnCancel, this runs after the body has been cancelled.
+            .doFinally(signal -> invocation.leaveAsync(null));
+    return new DelayedCancel(work, kind, hold);
+  }
+
+  private static Object resultOf(Call call, HoldView hold) throws Throwable {
+    Object result = call.proceed(hold);
+    if (result == null) {
+      throw call.returnedNull();
+    }
+    return result;
+  }
+
+  /** Calls the method at each subscription, and gives what it throws as the publisher's error. */
+  private static Flux<Object> publisherOf(ThreadLocals.Step method) {
+    return Flux.defer(
+        () -> {
+          try {
+            return Flux.<Object>from((Publisher<?>) Objects.requireNonNull(method.run()));
+          } catch (Throwable failure) {
+            return Flux.error(failure);
+          }
+        });
   }
 
   /** A Mono's value comes only after the release, so that what follows it can lock again. */
   private static Object as(ResultKind kind, Flux<?> flux) {
     return kind == ResultKind.MONO ? flux.singleOrEmpty() : flux;
-  }
-
-  /** The holds of the annotated publishers that a subscription runs within. */
-  private record Enclosing(List<HoldView> holds) {
-    static Enclosing in(ContextView context) {
-      return context.<Enclosing>getOrEmpty(Enclosing.class).orElse(new Enclosing(List.of()));
-    }
-
-    Enclosing and(HoldView hold) {
-      List<HoldView> more = new ArrayList<>(holds);
-      more.add(hold);
-      return new Enclosing(more);
-    }
-
-    void refuse(String name) {
-      if (holds.stream().anyMatch(hold -> hold.covers(name))) {
-        throw Custody.wouldWaitForItself(name);
-      }
-    }
   }
 }

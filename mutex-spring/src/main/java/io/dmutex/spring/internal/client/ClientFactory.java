@@ -3,7 +3,7 @@ package io.dmutex.spring.internal.client;
 import static java.util.stream.Collectors.joining;
 
 import io.dmutex.MutexClient;
-import io.dmutex.spi.MutexUri;
+import io.dmutex.internal.config.MutexUri;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -71,7 +71,7 @@ public final class ClientFactory {
     refuseAllBut(store.properties(), environment, "on the bean '" + bean + "'");
     context.getBeanFactory().registerDependentBean(bean, BEAN_NAME);
     return switch (store) {
-      case REDIS -> OnRedis.connect(context.getBean(bean), environment);
+      case REDIS -> OnRedis.connect(bean, context.getBean(bean), environment);
       case ZOOKEEPER -> OnCurator.connect(context.getBean(bean), environment);
     };
   }
@@ -118,7 +118,8 @@ public final class ClientFactory {
     }
 
     Set<Property> properties() {
-      Set<Property> used = EnumSet.of(Property.LEASE, Property.TIMEOUT, Property.TOKEN_FLOOR);
+      Set<Property> used =
+          EnumSet.of(Property.LEASE, Property.TIMEOUT, Property.RESTART_WAIT, Property.TOKEN_FLOOR);
       used.addAll(
           this == REDIS
               ? Set.of(Property.REDIS_PREFIX, Property.REDIS_WAKE_SPRING)

@@ -1,7 +1,6 @@
 package io.dmutex.spring.internal.client;
 
 import io.dmutex.MutexClient;
-import io.dmutex.internal.TokenFloor;
 import io.dmutex.zookeeper.ZooKeeperMutexBuilder;
 import org.apache.curator.framework.CuratorFramework;
 import org.springframework.core.env.Environment;
@@ -12,9 +11,8 @@ final class OnCurator {
 
   static MutexClient connect(Object curator, Environment environment) {
     ZooKeeperMutexBuilder builder = ZooKeeperMutexBuilder.borrow((CuratorFramework) curator);
-    Property.LEASE.duration(environment, builder::lease);
-    Property.TIMEOUT.duration(environment, builder::timeout);
-    Property.TOKEN_FLOOR.read(environment, text -> builder.tokenFloor(TokenFloor.parse(text)));
+    new CommonSettings(builder::lease, builder::timeout, builder::restartWait, builder::tokenFloor)
+        .fillFrom(environment);
     Property.ZOOKEEPER_ROOT.read(environment, builder::root);
     return builder.build();
   }

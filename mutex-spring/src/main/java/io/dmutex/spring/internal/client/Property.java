@@ -2,7 +2,8 @@ package io.dmutex.spring.internal.client;
 
 import static java.util.stream.Collectors.joining;
 
-import io.dmutex.spi.Durations;
+import io.dmutex.internal.config.ClientSettings;
+import io.dmutex.internal.text.Durations;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Optional;
@@ -24,6 +25,7 @@ public enum Property {
   MAX_WAIT("dmutex.max-wait"),
   LEASE("dmutex.lease"),
   TIMEOUT("dmutex.timeout"),
+  RESTART_WAIT("dmutex.restart-wait"),
   TOKEN_FLOOR("dmutex.token-floor"),
   REDIS_PREFIX("dmutex.redis.prefix"),
   REDIS_WAKE_SPRING("dmutex.redis.wake-spring"),
@@ -82,8 +84,15 @@ public enum Property {
     }
   }
 
-  void duration(Environment environment, Function<Duration, ?> setter) {
-    read(environment, text -> setter.apply(Durations.parse("the value", text)));
+  /** Parses {@code dmutex.X} as a URI's option {@code X}, and passes the result to a builder. */
+  void readSetting(Environment environment, Function<ClientSettings, ?> setter) {
+    read(
+        environment,
+        text ->
+            setter.apply(
+                ClientSettings.read(
+                    option ->
+                        key.equals("dmutex." + option) ? Optional.of(text) : Optional.empty())));
   }
 
   @Override

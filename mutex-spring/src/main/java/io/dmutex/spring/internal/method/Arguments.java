@@ -3,12 +3,15 @@ package io.dmutex.spring.internal.method;
 import java.lang.reflect.Method;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.DefaultParameterNameDiscoverer;
 import org.springframework.expression.spel.support.StandardEvaluationContext;
 
 /** The variables that a method's arguments give its name templates. */
 final class Arguments {
+  static final Pattern VARIABLE = Pattern.compile("#(\\w+)");
+
   private final Map<String, Integer> positions = new LinkedHashMap<>();
   private final Class<?>[] types;
   private final boolean named;
@@ -43,6 +46,14 @@ final class Arguments {
 
   boolean has(String variable) {
     return positions.containsKey(variable);
+  }
+
+  /** Rewrites each argument in a template as {@code #p0} and so on. */
+  String byPosition(String template) {
+    return VARIABLE
+        .matcher(template)
+        .replaceAll(
+            found -> has(found.group(1)) ? "#p" + positions.get(found.group(1)) : found.group());
   }
 
   void setIn(StandardEvaluationContext context, @Nullable Object[] values) {

@@ -1,18 +1,21 @@
 package io.dmutex.spring.internal.method;
 
 import io.dmutex.MutexOptions;
-import io.dmutex.internal.Names;
+import io.dmutex.internal.text.Names;
 import io.dmutex.spring.WithMutex;
 import io.dmutex.spring.internal.client.Property;
+import io.dmutex.spring.internal.selfcall.SelfCallCheck;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.GenericTypeResolver;
+import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.expression.ExpressionException;
 import org.springframework.expression.spel.support.StandardEvaluationContext;
@@ -21,7 +24,7 @@ import org.springframework.util.ClassUtils;
 /** All that the annotation on one method of one class says, read and checked. */
 public final class LockedMethod {
   /** Fits a label's limit in bytes whatever the alphabet. */
-  private static final int LONGEST_LABEL = 80;
+  private static final int MAX_LABEL_LENGTH = 80;
 
   private final String title;
   private final StandardEvaluationContext shared;
@@ -47,7 +50,7 @@ public final class LockedMethod {
     arguments = new Arguments(found.getSource() instanceof Method source ? source : method);
     templates = templates(annotation, resolve, new ExpressionCheck(arguments, context, shared));
     returnType = GenericTypeResolver.resolveReturnType(method, type);
-    kind = ResultKind.of(returnType);
+    kind = ResultKind.requireSupported(ResolvableType.forMethodReturnType(method, type));
     skipIfBusy = annotation.skipIfBusy();
     if (skipIfBusy && returnType.isPrimitive() && returnType != void.class) {
       throw new IllegalArgumentException(
@@ -59,7 +62,7 @@ public final class LockedMethod {
     String label = ClassUtils.getShortName(type) + "." + method.getName();
     MutexOptions labelled =
         MutexOptions.defaults()
-            .withLabel(label.substring(Math.max(0, label.length() - LONGEST_LABEL)))
+            .withLabel(label.substring(Math.max(0, label.length() - MAX_LABEL_LENGTH)))
             .withMinHold(
                 duration("minHold", resolve.apply(annotation.minHold())).orElse(Duration.ZERO));
     options =
@@ -91,9 +94,17 @@ public final class LockedMethod {
     return skipIfBusy;
   }
 
-  /** Returns what a skipped call of a plain method returns. */
+  /** Returns what a skipped call returns, unless that is a publisher. */
   public @Nullable Object skipped() {
+    if (kind == ResultKind.STAGE) {
+      return CompletableFuture.completedFuture(null);
+    }
     return returnType == Optional.class ? Optional.empty() : null;
+  }
+
+  /** Tells whether the declared result admits the value. */
+  public boolean canReturn(Object value) {
+    return returnType.isInstance(value);
   }
 
   /** Returns how long to wait. */
@@ -109,6 +120,13 @@ public final class LockedMethod {
   @Override
   public String toString() {
     return title;
+  }
+
+  SelfCallCheck.Locks forSelfCallCheck() {
+    return new SelfCallCheck.Locks(
+        title,
+        templates.stream().map(template -> arguments.byPosition(template.text())).toList(),
+        kind != ResultKind.PLAIN);
   }
 
   static String titleOf(Class<?> type, Method method) {

@@ -1,11 +1,14 @@
 package io.dmutex.spring.internal.method;
 
 import io.dmutex.spring.WithMutex;
+import io.dmutex.spring.internal.selfcall.SelfCallCheck;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.Advisor;
 import org.springframework.aop.framework.AopProxyUtils;
@@ -37,8 +40,18 @@ public final class LockedMethods {
     shared.setTypeLocator(new StandardTypeLocator(context.getClassLoader()));
   }
 
-  /** Returns what applies to a call of the method on an instance of the class, if anything. */
-  public @Nullable LockedMethod find(Method method, Class<?> targetClass) {
+  /** Tells whether a call of the method on an instance of the class takes a lock. */
+  public boolean isLocked(Method method, Class<?> targetClass) {
+    return find(method, targetClass) != null;
+  }
+
+  /** Returns what applies to an intercepted call of an annotated method. */
+  public LockedMethod calledBy(MethodInvocation invocation) {
+    Class<?> targetClass = AopUtils.getTargetClass(Objects.requireNonNull(invocation.getThis()));
+    return Objects.requireNonNull(find(invocation.getMethod(), targetClass));
+  }
+
+  private @Nullable LockedMethod find(Method method, Class<?> targetClass) {
     Map<Method, LockedMethod> methods = of(targetClass);
     return methods.isEmpty()
         ? null
@@ -58,7 +71,7 @@ public final class LockedMethods {
       if (bean == null || bean instanceof FactoryBean) {
         Class<?> type = beans.getType(name, false);
         any |= type != null && !of(type).isEmpty();
-      } else {
+      } else if (!TestDoubles.isOne(bean, beans)) {
         for (var method : of(AopProxyUtils.ultimateTargetClass(bean)).entrySet()) {
           String obstacle = ProxyCheck.obstacleIn(bean, advisor, method.getKey()).orElse(null);
           if (obstacle != null) {
@@ -71,7 +84,8 @@ public final class LockedMethods {
     return any;
   }
 
-  private Map<Method, LockedMethod> of(Class<?> targetClass) {
+  /** Returns the annotated methods of a class. */
+  public Map<Method, LockedMethod> of(Class<?> targetClass) {
     return byClass.computeIfAbsent(ClassUtils.getUserClass(targetClass), this::read);
   }
 
@@ -87,6 +101,11 @@ public final class LockedMethods {
             (method, found) ->
                 methods.put(
                     AopUtils.getMostSpecificMethod(method, type), read(type, method, found)));
+    if (!methods.isEmpty()) {
+      Map<Method, SelfCallCheck.Locks> locks = new HashMap<>();
+      methods.forEach((method, locked) -> locks.put(method, locked.forSelfCallCheck()));
+      SelfCallCheck.run(type, locks);
+    }
     return methods;
   }
 

@@ -1,13 +1,12 @@
 package io.dmutex.spring.internal.method;
 
-import io.dmutex.internal.Names;
+import io.dmutex.internal.text.Names;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.expression.EvaluationContext;
 import org.springframework.expression.Expression;
@@ -24,14 +23,14 @@ import org.springframework.util.ObjectUtils;
 
 /** One name with expressions in it. It is parsed once, so no argument is ever read as code. */
 final class NameTemplate {
-  private static final Pattern BARE_VARIABLE = Pattern.compile("#(\\w+)");
-
+  private final String text;
   private final List<Expression> parts;
 
   NameTemplate(String text, ExpressionCheck check) {
     if (text.isBlank()) {
       throw new IllegalArgumentException("a lock name must not be empty");
     }
+    this.text = text;
     Expression whole =
         new SpelExpressionParser().parseExpression(text, ParserContext.TEMPLATE_EXPRESSION);
     parts =
@@ -45,6 +44,10 @@ final class NameTemplate {
         checkLiteral(part.getExpressionString(), check.arguments());
       }
     }
+  }
+
+  String text() {
+    return text;
   }
 
   /** Returns the name, or one for each element if an expression gives a collection. */
@@ -79,7 +82,7 @@ final class NameTemplate {
   /** In the style of {@code @Cacheable}, "order:#id" would be one lock for all orders. */
   private static void checkLiteral(String literal, Arguments arguments) {
     Names.checkName(literal);
-    Matcher variable = BARE_VARIABLE.matcher(literal);
+    Matcher variable = Arguments.VARIABLE.matcher(literal);
     while (variable.find()) {
       if (arguments.has(variable.group(1))) {
         throw new IllegalArgumentException(

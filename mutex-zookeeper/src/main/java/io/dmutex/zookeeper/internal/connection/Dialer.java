@@ -1,8 +1,12 @@
 package io.dmutex.zookeeper.internal.connection;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.dmutex.spi.Address;
+import io.dmutex.internal.concurrent.Clock;
+import io.dmutex.internal.config.Address;
+import io.dmutex.internal.config.HostLookup;
 import java.io.IOException;
 import java.net.Inet6Address;
 import java.net.InetAddress;
@@ -11,11 +15,13 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
@@ -38,38 +44,53 @@ final class Dialer {
   /** Below this session timeout, the client's random sleep of up to 1 s could cost a hold. */
   private static final int SHORT_SESSION_MILLIS = 8_000;
 
+  /** A dial after a lost connection gets this part of the lease, so that a hold outlasts one. */
+  private static final int DIALS_PER_LEASE = 6;
+
+  private static final long MIN_DIAL_MILLIS = 500;
+
+  /** After this long without any address for a server, the next one has its turn. */
+  private static final Duration FIRST_LOOKUP_PATIENCE = Duration.ofSeconds(1);
+
   private static final long FIRST_PAUSE_MILLIS = 20;
-  private static final long LONGEST_BACKOFF_MILLIS = 5_000;
+  private static final long MAX_BACKOFF_MILLIS = 5_000;
 
   /** The client gets a try this often anyway, in case something on the way blocks only probes. */
   private static final Duration UNPROBED_TRY_EVERY = Duration.ofSeconds(30);
 
   private final List<Address> servers;
+  private final Map<Address, HostLookup> lookups = new HashMap<>();
   private final ServerProbe probe;
   private final long probePauseMillis;
   private final Map<Address, String> problems = new ConcurrentHashMap<>();
   private final CountDownLatch closed = new CountDownLatch(1);
 
+  private volatile Clock clock = Clock.SYSTEM;
   private volatile Runnable onProblem = () -> {};
   private volatile @Nullable Hosts latest;
   private volatile long connectedDialAt;
 
-  Dialer(List<Address> servers, ServerProbe probe, Duration lease) {
+  Dialer(List<Address> servers, ServerProbe probe, Duration lease, Executor lookupThreads) {
     this.servers = new ArrayList<>(servers);
     Collections.shuffle(this.servers);
+    servers.forEach(server -> lookups.put(server, new HostLookup(server.host(), lookupThreads)));
     this.probe = probe;
     this.probePauseMillis = Math.min(1_000, Math.max(FIRST_PAUSE_MILLIS, lease.toMillis() / 25));
   }
 
   /** Returns the host provider for a new handle. */
-  Hosts newHosts() {
-    Hosts hosts = new Hosts();
+  Hosts newHosts(DigestLogin login) {
+    Hosts hosts = new Hosts(login);
     latest = hosts;
     return hosts;
   }
 
-  void onProblem(Runnable callback) {
-    onProblem = callback;
+  /** Must come before the first handle. */
+  void start(Clock clock, Runnable onProblem) {
+    this.clock = clock;
+    this.onProblem = onProblem;
+    // Moving to another server must not wait for its first look-up.
+    lookups.values().forEach(HostLookup::refresh);
   }
 
   /** Returns when the try began that made the latest connection. */
@@ -93,7 +114,7 @@ final class Dialer {
   }
 
   /** Drops the connection, if there is one, so that the client dials the next server. */
-  void hangUp() {
+  void dropConnection() {
     Hosts hosts = latest;
     ZooKeeper handle = hosts == null ? null : hosts.handle;
     if (handle == null || !handle.getState().isConnected()) {
@@ -101,10 +122,7 @@ final class Dialer {
     }
     LOG.info("A ZooKeeper server has stopped answering; reconnecting");
     try {
-      // The client's only way to move: it asks Hosts, which ignores the list and says yes.
-      handle.updateServerList(servers.get(0).toString());
-      // Its I/O thread notices the closed socket only when it has something to send.
-      handle.sync("/", (code, path, context) -> {}, null);
+      ClientInternals.dropConnection(handle, servers.get(0).toString());
     } catch (IOException e) {
       LOG.debug("Could not close the connection", e);
     }
@@ -143,7 +161,7 @@ final class Dialer {
    * Given an address without a name, the client would ask reverse DNS for one, and verify the
    * server's certificate against that instead of the host in the URI.
    */
-  private static InetSocketAddress named(Address server, InetAddress ip) throws IOException {
+  static InetSocketAddress named(Address server, InetAddress ip) throws IOException {
     InetAddress named =
         ip instanceof Inet6Address v6 && v6.getScopeId() != 0
             ? Inet6Address.getByAddress(server.host(), ip.getAddress(), v6.getScopeId())
@@ -151,7 +169,8 @@ final class Dialer {
     return new InetSocketAddress(named, server.port());
   }
 
-  private void pause(long millis) {
+  /** Waits for half of this time or more, unless the dialer is closed. */
+  void pause(long millis) {
     try {
       long jittered = ThreadLocalRandom.current().nextLong(millis / 2, millis + 1);
       boolean unused = closed.await(jittered, MILLISECONDS);
@@ -162,9 +181,10 @@ final class Dialer {
 
   /** One handle's view of the servers. Only that handle's I/O thread calls it. */
   final class Hosts implements HostProvider {
+    private final DigestLogin login;
     private volatile @Nullable ZooKeeper handle;
     private volatile boolean hasConnected;
-    private volatile boolean hurried;
+    private volatile boolean wasDropped;
     private volatile long dialAt;
     private volatile @Nullable InetSocketAddress dialled;
     private int turn;
@@ -172,32 +192,47 @@ final class Dialer {
     // A handle that replaces another in mid-outage does not begin with tries of its own.
     private final AtomicInteger tries = new AtomicInteger(problems.isEmpty() ? 0 : servers.size());
 
-    void serve(ZooKeeper handle) {
-      this.handle = handle;
+    private Hosts(DigestLogin login) {
+      this.login = login;
     }
 
+    void serve(ZooKeeper handle) {
+      this.handle = handle;
+      login.update(handle);
+    }
+
+    /** A slow link gets twice as long for a dial as the one took that has just succeeded. */
     @Override
     public int size() {
-      return servers.size();
+      ZooKeeper served = handle;
+      if (served == null) {
+        return servers.size();
+      }
+      long needed = Math.max(MIN_DIAL_MILLIS, 2 * NANOSECONDS.toMillis(clock.now() - dialAt));
+      int dials = Math.min(DIALS_PER_LEASE, ClientInternals.sizeForDialTimeout(served, needed));
+      return Math.max(servers.size(), dials);
     }
 
     @Override
     public InetSocketAddress next(long spinDelay) {
-      int triesInVain = tries.getAndIncrement() - servers.size();
-      if (triesInVain > 0) {
-        pause(Math.min(LONGEST_BACKOFF_MILLIS, FIRST_PAUSE_MILLIS << Math.min(triesInVain, 10)));
+      int failures = tries.getAndIncrement();
+      int failedRetries = failures - servers.size();
+      if (failedRetries > 0) {
+        pause(Math.min(MAX_BACKOFF_MILLIS, FIRST_PAUSE_MILLIS << Math.min(failedRetries, 10)));
       }
-      InetSocketAddress address = find(/* mustBeServing= */ triesInVain >= 0);
+      InetSocketAddress address = find(/* mustBeServing= */ failedRetries >= 0);
       ZooKeeper served = handle;
+      if (served != null) {
+        login.update(served);
+      }
       if (hasConnected
           && served != null
-          && (hurried || served.getSessionTimeout() < SHORT_SESSION_MILLIS)
+          && (wasDropped || failures > 0 || served.getSessionTimeout() < SHORT_SESSION_MILLIS)
           && isWanted()) {
-        // The client's next step is its sleep, which ends at once and clears the interrupt.
-        Thread.currentThread().interrupt();
+        ClientInternals.skipReconnectSleep();
       }
       dialled = address;
-      dialAt = System.nanoTime();
+      dialAt = clock.now();
       return address;
     }
 
@@ -205,7 +240,7 @@ final class Dialer {
     public void onConnected() {
       connectedDialAt = dialAt;
       hasConnected = true;
-      hurried = false;
+      wasDropped = false;
       tries.set(0);
       if (!problems.isEmpty()) {
         problems.clear();
@@ -213,21 +248,23 @@ final class Dialer {
       }
     }
 
+    /** Only {@link ClientInternals#dropConnection} leads here. */
     @Override
     public boolean updateServerList(Collection<InetSocketAddress> all, InetSocketAddress current) {
-      hurried = true;
+      wasDropped = true;
       return true;
     }
 
     private InetSocketAddress find(boolean mustBeServing) {
-      long lastProbeAt = System.nanoTime() + UNPROBED_TRY_EVERY.toNanos();
+      long lastProbeAt = clock.now() + UNPROBED_TRY_EVERY.toNanos();
       for (int asked = 1; ; asked++) {
         Address server = servers.get(Math.floorMod(turn, servers.size()));
         int round = turn++ / servers.size();
         try {
-          InetAddress[] ips = InetAddress.getAllByName(server.host());
-          InetSocketAddress address = named(server, ips[Math.floorMod(round, ips.length)]);
-          if (mustBeServing && lastProbeAt - System.nanoTime() > 0 && isWanted()) {
+          InetAddress ip =
+              requireNonNull(lookups.get(server)).address(round, FIRST_LOOKUP_PATIENCE);
+          InetSocketAddress address = named(server, ip);
+          if (mustBeServing && lastProbeAt - clock.now() > 0 && isWanted()) {
             probe.requireServing(address);
           }
           return address;

@@ -1,22 +1,28 @@
 package io.dmutex.zookeeper.internal.connection;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import io.dmutex.spi.Address;
-import io.dmutex.spi.MutexUri;
+import io.dmutex.internal.config.Address;
+import io.dmutex.internal.config.MutexUri;
+import io.dmutex.internal.config.RestartWait;
+import io.dmutex.internal.config.RotatingSecret;
+import io.dmutex.internal.config.TlsOptions;
 import io.dmutex.zookeeper.internal.format.Layout;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** What a {@code zookeeper://} URI says about the servers and how to talk to them. */
 public final class Ensemble {
   private static final int DEFAULT_PORT = 2181;
+  private static final List<String> OPTIONS =
+      List.of(RestartWait.OPTION, "acl", "chroot", "password-file");
 
   private final List<Address> servers;
   private final String chroot;
-  private final Optional<String> credentials;
+  private final Optional<String> user;
+  private final Optional<RotatingSecret> password;
   private final boolean creatorOnly;
   private final Optional<Tls> tls;
 
@@ -31,19 +37,14 @@ public final class Ensemble {
           "The URI must start with zookeeper://, not " + uri.scheme() + "://");
     }
     uri.allowOptions(
-        "acl",
-        "chroot",
-        "password-file",
-        "tls",
-        "ca-file",
-        "cert-file",
-        "key-file",
-        "verify-hostname");
+        Stream.concat(OPTIONS.stream(), TlsOptions.OPTIONS.stream()).toArray(String[]::new));
     servers = uri.addresses(DEFAULT_PORT).stream().distinct().toList();
     chroot = Layout.cleanPath("chroot", uri.option("chroot").orElse(""));
-    credentials = credentialsOf(uri);
-    creatorOnly = uri.option("acl").map(Ensemble::isCreatorOnly).orElse(credentials.isPresent());
-    tls = Tls.from(uri);
+    user = uri.user();
+    password = uri.rotatingPassword();
+    checkCredentials();
+    creatorOnly = uri.option("acl").map(Ensemble::isCreatorOnly).orElse(user.isPresent());
+    tls = TlsOptions.from(uri, null).map(Tls::new);
   }
 
   List<Address> servers() {
@@ -54,8 +55,9 @@ public final class Ensemble {
     return servers.stream().map(Address::toString).collect(joining(",")) + chroot;
   }
 
-  Optional<byte[]> digest() {
-    return credentials.map(text -> text.getBytes(UTF_8));
+  /** Returns {@code user:password} for a new connection. It may block. */
+  Optional<String> digest() {
+    return password.map(secret -> user.orElseThrow() + ":" + secret.current());
   }
 
   boolean creatorOnly() {
@@ -66,21 +68,15 @@ public final class Ensemble {
     return tls;
   }
 
-  private static Optional<String> credentialsOf(MutexUri uri) {
-    Optional<String> user = uri.user();
-    Optional<String> password = uri.password();
+  private void checkCredentials() {
     if (user.isPresent() != password.isPresent()) {
       throw new IllegalArgumentException(
           "ZooKeeper needs both a user and a password, as in zookeeper://user:password@host or"
               + " zookeeper://user@host?password-file=FILE");
     }
-    if (user.isEmpty()) {
-      return Optional.empty();
-    }
-    if (user.get().contains(":")) {
+    if (user.orElse("").contains(":")) {
       throw new IllegalArgumentException("A ZooKeeper user's name cannot hold a colon");
     }
-    return Optional.of(user.get() + ":" + password.orElseThrow());
   }
 
   private static boolean isCreatorOnly(String acl) {

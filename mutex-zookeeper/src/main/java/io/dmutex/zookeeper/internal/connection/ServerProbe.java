@@ -63,6 +63,13 @@ final class ServerProbe {
     }
   }
 
+  /** Asks less than {@link #requireServing}, of a server that we cannot talk to. */
+  void requireListening(InetSocketAddress address) throws IOException {
+    try (Socket socket = new Socket(Proxy.NO_PROXY)) {
+      socket.connect(address, TIMEOUT_MILLIS);
+    }
+  }
+
   Optional<String> version(InetSocketAddress address) {
     try {
       return VERSION.matcher(ask(address)).results().map(found -> found.group(1)).findFirst();

@@ -16,6 +16,9 @@ import org.apache.zookeeper.common.PathUtils;
 public final class Layout {
   private static final HexFormat ESCAPES = HexFormat.of().withPrefix("%").withUpperCase();
 
+  /** It sorts after digits, so no lock on the root's own path takes it for a waiter. */
+  private static final String MARKER = "dmutex%marker";
+
   private final String root;
   private final String prefix;
 
@@ -73,6 +76,16 @@ public final class Layout {
   /** Returns the path of a lock's node. */
   public String pathOf(String name) {
     return prefix + encode(name);
+  }
+
+  /** Returns the path of the {@link Marker}. No name maps to it, since "%ma" is no escape. */
+  public String markerPath() {
+    return prefix + MARKER;
+  }
+
+  /** Returns the path of the empty node that exists as long as the marker has this revision. */
+  public String revisionPath(String revision) {
+    return prefix + MARKER + "-" + revision;
   }
 
   /** Returns the lock that a child of the root stands for, unless no name maps to it. */

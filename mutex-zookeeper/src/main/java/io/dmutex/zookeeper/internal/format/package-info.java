@@ -1,4 +1,4 @@
-/** What is stored in ZooKeeper: paths, node names and node data. */
+/** What is stored in ZooKeeper: paths, node names, node data and the marker. */
 @NullMarked
 package io.dmutex.zookeeper.internal.format;
 

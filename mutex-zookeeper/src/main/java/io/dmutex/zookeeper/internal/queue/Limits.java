@@ -3,46 +3,44 @@ package io.dmutex.zookeeper.internal.queue;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dmutex.MutexUnavailableException;
-import io.dmutex.zookeeper.internal.connection.Link;
+import io.dmutex.zookeeper.internal.connection.CuratorClient;
 import io.dmutex.zookeeper.internal.format.NodeName;
 import java.util.Map;
 import java.util.WeakHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.apache.curator.CuratorZookeeperClient;
 
 /** Keeps sessions and queues within the 1 MiB that ZooKeeper allows a packet. */
 public final class Limits {
   /** A queue may grow to this. Attempts on their way can overshoot it until they are refused. */
-  static final int LONGEST_QUEUE = 12_000;
+  static final int MAX_QUEUE_LENGTH = 12_000;
 
-  /** The most children of 55 characters that any client can list without losing its connection. */
-  public static final int MOST_LISTABLE = 17_000;
+  /** The most children of 69 characters that any client can list without losing its connection. */
+  public static final int MAX_LISTABLE = 14_000;
 
   /** A session ends in one transaction that lists its nodes, and the server does not check it. */
-  private static final int MOST_SESSION_BYTES = 1_000_000;
+  private static final int MAX_SESSION_BYTES = 1_000_000;
 
   private static final int BYTES_BEFORE_A_PATH = 4;
 
   /** Lock clients that borrow the same Curator client share its session. */
-  private static final Map<CuratorZookeeperClient, AtomicInteger> BYTES_BY_CLIENT =
-      new WeakHashMap<>();
+  private static final Map<Object, AtomicInteger> BYTES_BY_CLIENT = new WeakHashMap<>();
 
   private final AtomicInteger sessionBytes;
   private final int chrootBytes;
 
-  Limits(Link link) {
-    CuratorZookeeperClient client = link.curator().getZookeeperClient();
+  Limits(CuratorClient client) {
     synchronized (BYTES_BY_CLIENT) {
-      sessionBytes = BYTES_BY_CLIENT.computeIfAbsent(client, unused -> new AtomicInteger());
+      sessionBytes =
+          BYTES_BY_CLIENT.computeIfAbsent(client.sessionOwner(), unused -> new AtomicInteger());
     }
-    chrootBytes = link.chroot().getBytes(UTF_8).length;
+    chrootBytes = client.chroot().getBytes(UTF_8).length;
   }
 
   /** Says that a queue is too long to join or to list. */
   public static MutexUnavailableException queueTooLong(String lockPath, int length) {
     return new MutexUnavailableException(
         "the queue at %s has %d nodes, and the limit is %d: ZooKeeper cannot list much more"
-            .formatted(lockPath, length, LONGEST_QUEUE));
+            .formatted(lockPath, length, MAX_QUEUE_LENGTH));
   }
 
   static MutexUnavailableException sessionFull() {
@@ -55,8 +53,8 @@ public final class Limits {
   /** Takes room for one node, if the session has it. */
   boolean reserve(String lockPath, String attemptId) {
     int bytes = bytesOf(lockPath, attemptId);
-    int before = sessionBytes.getAndUpdate(n -> n + bytes > MOST_SESSION_BYTES ? n : n + bytes);
-    return before + bytes <= MOST_SESSION_BYTES;
+    int before = sessionBytes.getAndUpdate(n -> n + bytes > MAX_SESSION_BYTES ? n : n + bytes);
+    return before + bytes <= MAX_SESSION_BYTES;
   }
 
   void release(String lockPath, String attemptId) {

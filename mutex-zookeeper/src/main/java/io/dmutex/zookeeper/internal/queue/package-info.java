@@ -1,4 +1,4 @@
-/** The lock protocol. All state here is confined to the session's serial executor. */
+/** The lock protocol. All state here is confined to the session's scheduler. */
 @NullMarked
 package io.dmutex.zookeeper.internal.queue;
 

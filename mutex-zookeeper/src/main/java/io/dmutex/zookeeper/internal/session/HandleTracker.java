@@ -1,13 +1,14 @@
 package io.dmutex.zookeeper.internal.session;
 
+import io.dmutex.zookeeper.internal.connection.CuratorClient;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Consumer;
 import org.apache.curator.CuratorZookeeperClient;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.api.CuratorEventType;
 import org.apache.curator.framework.api.CuratorListener;
 import org.apache.curator.framework.imps.CuratorFrameworkState;
-import org.apache.curator.framework.listen.Listenable;
 import org.apache.curator.framework.state.ConnectionStateListener;
 import org.apache.zookeeper.ZooKeeper;
 import org.jspecify.annotations.Nullable;
@@ -28,42 +29,51 @@ final class HandleTracker {
     void sees(@Nullable ZooKeeper handle, boolean connected);
   }
 
-  private final CuratorFramework curator;
+  private final CuratorClient client;
   private final Executor poller;
   private final Observer observer;
-  private final ConnectionStateListener onState = (client, state) -> poll();
+  private final ConnectionStateListener onState = (source, state) -> poll();
   private final CuratorListener onClosing;
   private volatile boolean stopped;
 
-  /** Polls on one thread, since asking Curator may block, and reports must keep their order. */
-  HandleTracker(CuratorFramework curator, Executor poller, Observer observer) {
-    this.curator = curator;
+  /**
+   * Polls on one thread, since asking Curator may block, and reports must keep their order.
+   *
+   * @param beforeClose runs on the thread that closes the client, which then ends the session
+   */
+  HandleTracker(CuratorClient client, Executor poller, Observer observer, Runnable beforeClose) {
+    this.client = client;
     this.poller = poller;
     this.observer = observer;
-    // Curator says this before it ends the session, so holders are told first.
     this.onClosing =
-        (client, event) -> {
+        (source, event) -> {
           if (event.getType() == CuratorEventType.CLOSING) {
-            observer.sees(null, false);
+            beforeClose.run();
           }
         };
   }
 
   void start() {
-    curator.getConnectionStateListenable().addListener(onState);
-    Listenable<CuratorListener> events = events();
-    if (events != null) {
-      events.addListener(onClosing);
-    }
+    whenBuilt(
+        curator -> {
+          curator.getConnectionStateListenable().addListener(onState);
+          client.events().addListener(onClosing);
+        });
   }
 
   void stop() {
     stopped = true;
-    curator.getConnectionStateListenable().removeListener(onState);
-    Listenable<CuratorListener> events = events();
-    if (events != null) {
-      events.removeListener(onClosing);
-    }
+    whenBuilt(
+        curator -> {
+          curator.getConnectionStateListenable().removeListener(onState);
+          client.events().removeListener(onClosing);
+        });
+  }
+
+  /** Turns false before the client says that it is closing. */
+  boolean isRunning() {
+    CuratorFramework curator = client.curator().getNow(null);
+    return curator != null && curator.getState() == CuratorFrameworkState.STARTED;
   }
 
   void poll() {
@@ -75,24 +85,23 @@ final class HandleTracker {
     }
   }
 
+  private void whenBuilt(Consumer<CuratorFramework> action) {
+    var unused = client.curator().thenAccept(action);
+  }
+
   private void report() {
     if (stopped) {
       return;
     }
     try {
-      boolean running = curator.getState() == CuratorFrameworkState.STARTED;
-      CuratorZookeeperClient client = curator.getZookeeperClient();
-      observer.sees(running ? client.getZooKeeper() : null, client.isConnected());
+      if (isRunning()) {
+        CuratorZookeeperClient running = client.curator().join().getZookeeperClient();
+        observer.sees(running.getZooKeeper(), running.isConnected());
+      } else {
+        observer.sees(null, false);
+      }
     } catch (Exception e) {
       LOG.debug("Curator has no ZooKeeper handle for now", e);
-    }
-  }
-
-  private @Nullable Listenable<CuratorListener> events() {
-    try {
-      return curator.getCuratorListenable();
-    } catch (UnsupportedOperationException aViewFromUsingNamespace) {
-      return null;
     }
   }
 }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Requests on one connection. Unless a method says otherwise, they run in the order given. They are
- * answered in the order that they ran, on the serial executor. The first that meets a broken
+ * answered in the order that they ran, on the session's scheduler. The first that meets a broken
  * connection ends the pipeline: no answer follows, and whoever waited for one starts again on the
  * next.
  *
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Pipeline {
   /** Keeps a burst of requests from standing between the heartbeat and the server. */
-  private static final int MOST_IN_FLIGHT = 256;
+  private static final int MAX_IN_FLIGHT = 256;
 
   private static final int ANY_VERSION = -1;
   private static final Set<Code> BREAKS =
@@ -59,24 +59,24 @@ public final class Pipeline {
   }
 
   private final ZooKeeper handle;
-  private final Executor serial;
+  private final Executor scheduler;
   private final Watcher watcher;
   private final boolean sharesSession;
   private final Consumer<Code> onBreak;
   private final Queue<Runnable> backlog = new ArrayDeque<>();
   private final Queue<Runnable> urgentBacklog = new ArrayDeque<>();
   private int inFlight;
-  private int silentBeats;
+  private int silentHeartbeats;
   private boolean ended;
 
   Pipeline(
       ZooKeeper handle,
-      Executor serial,
+      Executor scheduler,
       Watcher watcher,
       boolean sharesSession,
       Consumer<Code> onBreak) {
     this.handle = handle;
-    this.serial = serial;
+    this.scheduler = scheduler;
     this.watcher = watcher;
     this.sharesSession = sharesSession;
     this.onBreak = onBreak;
@@ -115,12 +115,19 @@ public final class Pipeline {
     send(then, deleteCall(path, 0));
   }
 
+  /** Writes the data of a node, whatever it was. */
+  public void write(String path, byte[] data, Consumer<Reply<Stat>> then) {
+    send(then, writeCall(path, data, ANY_VERSION));
+  }
+
   /** Writes the data of a node that nobody has changed. */
   public void writeUnchanged(String path, byte[] data) {
-    this.<Stat>send(
-        reply -> {},
-        answer ->
-            handle.setData(path, data, 0, (code, p, c, stat) -> answer.give(code, stat), null));
+    send(reply -> {}, writeCall(path, data, 0));
+  }
+
+  /** Runs all of these writes or none. */
+  public void transact(List<Op> writes, Consumer<Reply<Void>> then) {
+    send(then, transactCall(writes));
   }
 
   /** Reads a node's counters. */
@@ -208,13 +215,7 @@ public final class Pipeline {
 
   /** Sends a write that changes nothing, ahead of the backlog. */
   void checkAtOnce(String path, Consumer<Reply<Void>> then) {
-    start(
-        then,
-        answer ->
-            handle.multi(
-                List.of(Op.check(path, ANY_VERSION)),
-                (code, p, c, results) -> answer.give(code, null),
-                null));
+    start(then, transactCall(List.of(Op.check(path, ANY_VERSION))));
   }
 
   /** Sends a read, ahead of the backlog. */
@@ -223,8 +224,8 @@ public final class Pipeline {
   }
 
   /** Counts a heartbeat, and returns how many went before it since the last answer of any kind. */
-  int countBeat() {
-    return silentBeats++;
+  int countHeartbeat() {
+    return silentHeartbeats++;
   }
 
   void end() {
@@ -240,6 +241,15 @@ public final class Pipeline {
   private Call<Stat> statCall(String path) {
     return answer ->
         handle.exists(path, false, (code, p, c, stat) -> answer.give(code, stat), null);
+  }
+
+  private Call<Stat> writeCall(String path, byte[] data, int version) {
+    return answer ->
+        handle.setData(path, data, version, (code, p, c, stat) -> answer.give(code, stat), null);
+  }
+
+  private Call<Void> transactCall(List<Op> writes) {
+    return answer -> handle.multi(writes, (code, p, c, results) -> answer.give(code, null), null);
   }
 
   private Call<Void> deleteCall(String path, int version) {
@@ -262,11 +272,11 @@ public final class Pipeline {
     send(backlog, then, call);
   }
 
-  private <T> void send(Queue<Runnable> line, Consumer<Reply<T>> then, Call<T> call) {
-    if (inFlight < MOST_IN_FLIGHT && line.isEmpty()) {
+  private <T> void send(Queue<Runnable> queue, Consumer<Reply<T>> then, Call<T> call) {
+    if (inFlight < MAX_IN_FLIGHT && queue.isEmpty()) {
       start(then, call);
     } else {
-      line.add(() -> start(then, call));
+      queue.add(() -> start(then, call));
     }
   }
 
@@ -274,7 +284,8 @@ public final class Pipeline {
     if (!ended) {
       inFlight++;
       call.start(
-          (code, value) -> serial.execute(() -> deliver(new Reply<>(Code.get(code), value), then)));
+          (code, value) ->
+              scheduler.execute(() -> deliver(new Reply<>(Code.get(code), value), then)));
     }
   }
 
@@ -287,15 +298,15 @@ public final class Pipeline {
       return;
     }
     inFlight--;
-    silentBeats = 0;
+    silentHeartbeats = 0;
     startFrom(urgentBacklog);
     startFrom(backlog);
     then.accept(reply);
   }
 
-  private void startFrom(Queue<Runnable> line) {
-    while (inFlight < MOST_IN_FLIGHT && !line.isEmpty()) {
-      line.remove().run();
+  private void startFrom(Queue<Runnable> queue) {
+    while (inFlight < MAX_IN_FLIGHT && !queue.isEmpty()) {
+      queue.remove().run();
     }
   }
 }

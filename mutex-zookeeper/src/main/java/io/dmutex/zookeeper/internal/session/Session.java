@@ -1,19 +1,18 @@
 package io.dmutex.zookeeper.internal.session;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.dmutex.MutexUnavailableException;
-import io.dmutex.spi.Durations;
-import io.dmutex.spi.SerialExecutor;
-import io.dmutex.spi.Timing;
-import io.dmutex.zookeeper.internal.connection.Link;
+import io.dmutex.internal.concurrent.Scheduler;
+import io.dmutex.internal.config.Timing;
+import io.dmutex.internal.text.Durations;
+import io.dmutex.zookeeper.internal.connection.ClientInternals;
+import io.dmutex.zookeeper.internal.connection.CuratorClient;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Consumer;
 import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.WatchedEvent;
@@ -27,21 +26,39 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Follows a client through its connections and sessions, and sends the heartbeat. Unless a method
- * says otherwise, it runs on {@link #serial()}.
+ * says otherwise, it runs on {@link #scheduler()}.
+ *
+ * <pre>
+ * State       handle  pipeline  Next
+ * no session  null    null      connected, when Curator has a new session
+ * connected   set     in use    suspended, when a request or the connection fails
+ * suspended   set     null      resuming, on a new connection
+ * resuming    set     not yet   connected, when the server has listed the session's nodes
+ * </pre>
+ *
+ * <p>Any state leads to "no session" when the session expires or the client closes.
+ *
+ * <p>Invariant: {@link #pipeline()} returns a pipeline only after every request of an earlier one
+ * has either run or never will, and the listener is then told which nodes the session has.
  */
 public final class Session {
   private static final Logger LOG = LoggerFactory.getLogger(Session.class);
 
-  /** Two intervals are just over the quarter that {@link Validity} must look back. */
-  private static final int BEATS_PER_LEASE = 7;
+  /** A write confirms only requests that are lease/4 old (see {@link Validity}): 2/7 > 1/4. */
+  private static final int HEARTBEATS_PER_LEASE = 7;
 
   /**
-   * The client would wait on a silent server for two thirds of the lease, which no hold survives.
-   * Two intervals are more than the stall that must be ridden out, and leave time to reconnect.
+   * After this many unanswered heartbeats we move to the next server. The client itself would wait
+   * for 2/3 of the lease, which no hold survives. 2/7 of it outlasts a short stall of the server,
+   * and leaves time to reconnect.
    */
-  private static final int MOST_SILENT_BEATS = 2;
+  private static final int MAX_SILENT_HEARTBEATS = 2;
 
-  private static final long SHORTEST_TIMEOUT_MILLIS = 100;
+  private static final long MIN_TIMEOUT_MILLIS = 100;
+  private static final String SESSION_ENDED = "its ZooKeeper session expired or was closed";
+
+  /** Longer than the engine gives a lost hold's listeners. */
+  private static final Duration LOSS_NOTICE_TIMEOUT = Duration.ofSeconds(2);
 
   /** What happens to the session. */
   public interface Listener {
@@ -57,11 +74,14 @@ public final class Session {
     /** The session is over, and its nodes are gone or about to go. */
     void ended(String reason);
 
+    /** Returns a future for when the engine has ended every attempt that holds a lock now. */
+    CompletableFuture<?> whenHoldsEnd();
+
     /** The session lives on, but may now end sooner than an earlier {@link #validUntil} said. */
     void leaseShortened();
 
     /** A heartbeat is about to be sent. */
-    void beat(Pipeline pipeline);
+    void heartbeat(Pipeline pipeline);
 
     /** A heartbeat has set {@link #validUntil}. */
     void confirmed();
@@ -70,10 +90,9 @@ public final class Session {
     void watchEnded(String path, boolean deleted);
   }
 
-  private final Link link;
+  private final CuratorClient client;
   private final String root;
-  private final ScheduledExecutorService timer;
-  private final SerialExecutor serial;
+  private final Scheduler scheduler;
   private final Watcher watcher = this::watchFired;
   private final HandleTracker tracker;
 
@@ -86,18 +105,25 @@ public final class Session {
   private boolean resumed;
   private @Nullable Code breakCode;
   private String reportedProblem = "";
-  private @Nullable Future<?> nextBeat;
+  private @Nullable Future<?> nextHeartbeat;
 
-  /** Creates a session that does nothing until it is started. */
-  public Session(Link link, String root, Timing timing, ScheduledExecutorService timer) {
-    this.link = link;
+  /**
+   * Creates a session that does nothing until it is started.
+   *
+   * @param poller one thread on which calls to Curator may block
+   */
+  public Session(
+      CuratorClient client, String root, Timing timing, Scheduler scheduler, Executor poller) {
+    this.client = client;
     this.root = root;
     this.timing = timing;
-    this.timer = timer;
-    this.serial = new SerialExecutor(timer);
+    this.scheduler = scheduler;
     this.tracker =
         new HandleTracker(
-            link.curator(), timer, (seen, up) -> serial.execute(() -> follow(seen, up)));
+            client,
+            poller,
+            (seen, up) -> scheduler.execute(() -> follow(seen, up)),
+            this::tellHoldersBeforeClose);
   }
 
   /** Connects. The second callback follows {@link Listener#resumed}. For any thread. */
@@ -105,9 +131,9 @@ public final class Session {
     this.listener = listener;
     this.onResumed = onResumed;
     tracker.start();
-    link.start(tracker::poll);
+    client.start(scheduler, tracker::poll);
     tracker.poll();
-    serial.execute(this::scheduleBeat);
+    scheduler.execute(this::scheduleHeartbeat);
   }
 
   /** Stops following the client. For any thread. */
@@ -115,9 +141,9 @@ public final class Session {
     tracker.stop();
   }
 
-  /** Returns the executor that all of the backend's state is confined to. For any thread. */
-  public Executor serial() {
-    return serial;
+  /** Returns the scheduler that all of the backend's state is confined to. For any thread. */
+  public Scheduler scheduler() {
+    return scheduler;
   }
 
   /** Returns the times, with the lease that the server granted once it has. For any thread. */
@@ -125,17 +151,25 @@ public final class Session {
     return timing;
   }
 
-  /**
-   * Returns how long a question may wait for a connection: a little less than the engine does, so
-   * that the user learns why there is none. For any thread.
-   */
-  public long answerWithinNanos() {
-    return timing.timeout().toNanos() / 10 * 9;
-  }
-
   /** Returns the pipeline, or null while there is no connection. */
   public @Nullable Pipeline pipeline() {
     return resumed ? pipeline : null;
+  }
+
+  /** Returns the handle of a session that has begun and is not known to be over, or null. */
+  public @Nullable ZooKeeper handle() {
+    return handle;
+  }
+
+  /**
+   * Gives up a session that the servers have forgotten, if it is still the current one. Curator
+   * then opens a new one, as it would by itself after a session timeout without a connection.
+   */
+  public void abandon(ZooKeeper forgotten, String reason) {
+    if (forgotten.equals(handle) && pipeline() == null) {
+      end(reason);
+      ClientInternals.expireSession(forgotten);
+    }
   }
 
   /** Says why there is no pipeline. */
@@ -150,14 +184,14 @@ public final class Session {
     }
   }
 
-  /** Returns until when the session's nodes are safe, as a {@code nanoTime}. */
+  /** Returns until when the session's nodes are safe, on the scheduler's clock. */
   public long validUntil() {
-    return validity == null ? System.nanoTime() : validity.until();
+    return validity == null ? scheduler.now() : validity.until();
   }
 
   /** Tells whether a hold that began now would last until heartbeats extend it. */
   public boolean isValidForAGrant() {
-    return validUntil() - System.nanoTime() > 2 * beatInterval();
+    return validUntil() - scheduler.now() > 2 * heartbeatInterval();
   }
 
   private Listener listener() {
@@ -171,20 +205,38 @@ public final class Session {
     if (breakCode == Code.NOTREADONLY) {
       return "the server is read-only: it has lost touch with its quorum";
     }
-    return breakCode == Code.THROTTLEDOP ? "the server is overloaded" : link.problem();
+    return breakCode == Code.THROTTLEDOP ? "the server is overloaded" : client.problem();
   }
 
-  private void follow(@Nullable ZooKeeper seen, boolean connected) {
+  /** Closing frees the locks at once, so it is held up until their holders' listeners have run. */
+  private void tellHoldersBeforeClose() {
+    CompletableFuture<Void> told = new CompletableFuture<>();
+    scheduler.execute(
+        () -> {
+          var unused = listener().whenHoldsEnd().thenRun(() -> told.complete(null));
+          follow(null, false);
+        });
+    scheduler.atMost(LOSS_NOTICE_TIMEOUT.toNanos(), told).join();
+  }
+
+  private void end(String reason) {
+    suspend();
+    handle = null;
+    validity = null;
+    listener().ended(reason);
+  }
+
+  private void follow(@Nullable ZooKeeper reported, boolean connected) {
+    // A report from before the client began to close must not bring its session back into use.
+    ZooKeeper seen = tracker.isRunning() ? reported : null;
     ZooKeeper.States state = seen == null ? ZooKeeper.States.CLOSED : seen.getState();
     if (handle != null && (!handle.equals(seen) || !state.isAlive())) {
-      suspend();
-      handle = null;
-      validity = null;
-      listener().ended(seen == null ? link.problem() : "its ZooKeeper session expired");
+      end(seen == null ? client.problem() : SESSION_ENDED);
     }
     if (seen == null || !connected || state != ZooKeeper.States.CONNECTED) {
-      if (state == ZooKeeper.States.AUTH_FAILED) {
+      if (seen != null && state == ZooKeeper.States.AUTH_FAILED) {
         breakCode = Code.AUTHFAILED;
+        client.logInAgain(seen);
       } else if (state == ZooKeeper.States.CONNECTEDREADONLY) {
         breakCode = Code.NOTREADONLY;
       }
@@ -210,13 +262,13 @@ public final class Session {
   }
 
   private static Duration leaseOf(ZooKeeper connected) {
-    return Duration.ofMillis(Math.max(SHORTEST_TIMEOUT_MILLIS, connected.getSessionTimeout()));
+    return Duration.ofMillis(Math.max(MIN_TIMEOUT_MILLIS, connected.getSessionTimeout()));
   }
 
   private void connect(ZooKeeper connected) {
     Validity known = validity;
     Validity current = known != null ? known : begin(connected);
-    Pipeline fresh = new Pipeline(connected, serial, watcher, link.isShared(), this::broke);
+    Pipeline fresh = new Pipeline(connected, scheduler, watcher, client.isShared(), this::broke);
     pipeline = fresh;
     if (known == null) {
       resume(fresh, current, List.of());
@@ -236,7 +288,7 @@ public final class Session {
 
   private Validity begin(ZooKeeper connected) {
     Duration granted = leaseOf(connected);
-    if (granted.toMillis() != timing.lease().toMillis() && !link.isShared()) {
+    if (granted.toMillis() != timing.lease().toMillis() && !client.isShared()) {
       LOG.warn(
           "ZooKeeper granted a lease of {} instead of {}: see its minSessionTimeout and"
               + " maxSessionTimeout",
@@ -244,9 +296,9 @@ public final class Session {
           Durations.format(timing.lease()));
     }
     timing = timing.withLease(granted);
-    long now = System.nanoTime();
+    long now = scheduler.now();
     Validity fresh = new Validity(timing, now);
-    if (link.connectingSince().isEmpty()) {
+    if (client.connectingSince().isEmpty()) {
       fresh.joinedAt(now);
     }
     handle = connected;
@@ -255,19 +307,20 @@ public final class Session {
   }
 
   private void resume(Pipeline fresh, Validity current, List<String> ephemerals) {
-    link.connectingSince().ifPresent(current::connectedAfter);
+    client.connectingSince().ifPresent(current::connectedAfter);
     resumed = true;
     reportedProblem = "";
     listener().resumed(fresh, ephemerals);
     onResumed.accept(fresh);
-    beat();
+    heartbeat();
   }
 
   private void broke(Code code) {
     breakCode = code;
     suspend();
-    // Any other break may leave the connection up. The next beat tries again, which paces that.
-    if (code == Code.CONNECTIONLOSS || code == Code.SESSIONEXPIRED) {
+    // Any other break may leave the connection up. The next heartbeat tries again, which paces
+    // that.
+    if (code == Code.CONNECTIONLOSS || code == Code.SESSIONEXPIRED || code == Code.AUTHFAILED) {
       tracker.poll();
     }
   }
@@ -285,10 +338,10 @@ public final class Session {
     }
   }
 
-  private void beat() {
-    scheduleBeat();
-    if (pipeline != null && pipeline.countBeat() == MOST_SILENT_BEATS) {
-      link.reconnect();
+  private void heartbeat() {
+    scheduleHeartbeat();
+    if (pipeline != null && pipeline.countHeartbeat() == MAX_SILENT_HEARTBEATS) {
+      client.reconnect();
     }
     Pipeline open = pipeline();
     Validity current = validity;
@@ -296,10 +349,10 @@ public final class Session {
       tracker.poll();
       return;
     }
-    listener().beat(open);
-    long sentAt = System.nanoTime();
+    listener().heartbeat(open);
+    long sentAt = scheduler.now();
     if (!listener().isBusy()) {
-      // In place of the client's own ping, of which we would learn nothing.
+      // This replaces the client's own ping, whose answer it would hide from Validity.
       open.statAtOnce(root, reply -> answered(current, sentAt));
       return;
     }
@@ -317,33 +370,37 @@ public final class Session {
 
   private void answered(Validity current, long sentAt) {
     breakCode = null;
-    current.answered(sentAt, System.nanoTime());
+    current.answered(sentAt, scheduler.now());
   }
 
-  private void scheduleBeat() {
-    if (nextBeat != null) {
-      nextBeat.cancel(false);
+  private void scheduleHeartbeat() {
+    if (nextHeartbeat != null) {
+      nextHeartbeat.cancel(false);
     }
-    try {
-      nextBeat = timer.schedule(() -> serial.execute(this::beat), beatInterval(), NANOSECONDS);
-    } catch (RejectedExecutionException closed) {
-      nextBeat = null;
-    }
+    nextHeartbeat = scheduler.after(heartbeatInterval(), this::heartbeat);
   }
 
-  private long beatInterval() {
-    return timing.lease().toNanos() / BEATS_PER_LEASE;
+  private long heartbeatInterval() {
+    return timing.lease().toNanos() / HEARTBEATS_PER_LEASE;
   }
 
   private void watchFired(WatchedEvent event) {
     if (event.getType() != EventType.None) {
       boolean deleted = event.getType() == EventType.NodeDeleted;
-      serial.execute(() -> listener().watchEnded(event.getPath(), deleted));
+      scheduler.execute(() -> listener().watchEnded(event.getPath(), deleted));
     } else if (event.getState() == KeeperState.Disconnected) {
       // A client can be set to drop its watches here, however soon it is connected again.
-      serial.execute(() -> broke(Code.CONNECTIONLOSS));
+      scheduler.execute(() -> broke(Code.CONNECTIONLOSS));
     } else {
+      // Curator reports nothing if its handle is closed behind its back.
+      scheduler.execute(this::endIfClosed);
       tracker.poll();
+    }
+  }
+
+  private void endIfClosed() {
+    if (handle != null && !handle.getState().isAlive()) {
+      end(SESSION_ENDED);
     }
   }
 }

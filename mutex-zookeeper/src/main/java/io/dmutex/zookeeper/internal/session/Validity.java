@@ -1,24 +1,36 @@
 package io.dmutex.zookeeper.internal.session;
 
-import io.dmutex.spi.Timing;
+import io.dmutex.internal.config.Timing;
 import java.util.ArrayDeque;
 import java.util.Queue;
 
 /**
- * Until when a session is sure to live. Times are {@code nanoTime} values.
+ * Until when a session is sure to live. Times are values of the scheduler's clock, and T is the
+ * session timeout.
  *
- * <p>The leader ends a session one timeout after it last heard of it, and hears of a follower's
- * sessions only every half tick: at most a quarter of the timeout, within the server's default
- * bounds. A follower that is cut off goes on answering reads, so only a write shows that the way to
- * the leader is open. A write that succeeds therefore proves that the leader knows of every request
- * that was answered a quarter of the timeout before it, and the timeout counts from the last such.
+ * <p>The leader ends a session T after it last heard of it. It hears of a follower's sessions every
+ * half tick, and a server grants no T below two ticks by default, so its news is up to T/4 late. A
+ * follower that is cut off goes on answering reads, so only a write that succeeds shows that the
+ * way to the leader is open.
+ *
+ * <pre>
+ *   s               a              a + T/4         w                s + T
+ * --+---------------+--------------+---------------+----------------+------&gt;
+ *   any request     the follower   its report to   a write is sent  the earliest that
+ *   is sent         has answered   the leader is   and succeeds     the session can end
+ *                                  on its way
+ * </pre>
+ *
+ * <p>If {@code w >= a + T/4}, the report went ahead of the write on the same connection, so the
+ * leader heard of the session at s or later. Hence {@code until = s + T - margin}, for the latest
+ * such s.
  */
 final class Validity {
-  private record Contact(long sentAt, long answeredAt) {}
+  private record Exchange(long sentAt, long answeredAt) {}
 
   private final long timeout;
   private final long margin;
-  private final Queue<Contact> unreported = new ArrayDeque<>();
+  private final Queue<Exchange> unreported = new ArrayDeque<>();
 
   private long leaderHeardAt;
   private long assumePingsUntil;
@@ -39,9 +51,10 @@ final class Validity {
   }
 
   /**
-   * Covers the time until we have contacts of our own in a session that we did not open. Its client
-   * has pinged at least every third of the timeout, so the leader's news is at most seven twelfths
-   * old. Counting half leaves enough validity to use, and a third of the margin in the worst case.
+   * Covers the first T/4 in a session that we did not open, when no request of ours is old enough.
+   * Its client has pinged at least every T/3, so at a write w the leader's news is from {@code w -
+   * T/3 - T/4 = w - 7T/12} or later. We count from {@code w - T/2}, since less would be too short
+   * for a grant. The difference, T/12, comes out of the margin of T/8 and leaves a third of it.
    */
   void joinedAt(long time) {
     assumePingsUntil = time + timeout / 4;
@@ -49,8 +62,8 @@ final class Validity {
 
   /** Notes any request that a server answered. */
   void answered(long sentAt, long now) {
-    unreported.add(new Contact(sentAt, now));
-    // Only without writes do contacts pile up, and one older than the timeout proves nothing.
+    unreported.add(new Exchange(sentAt, now));
+    // Only without writes do these pile up, and one older than the timeout proves nothing.
     while (now - unreported.element().answeredAt() > timeout) {
       unreported.remove();
     }

@@ -2,7 +2,7 @@ package io.dmutex.zookeeper.internal.session;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dmutex.spi.Timing;
+import io.dmutex.internal.config.Timing;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 

@@ -4,6 +4,7 @@ import io.dmutex.redis.internal.driver.Command;
 import io.dmutex.redis.internal.driver.Connection;
 import io.dmutex.redis.internal.driver.RedisFailure;
 import io.dmutex.redis.internal.driver.Result;
+import java.io.Closeable;
 import java.io.IOException;
 import java.net.Socket;
 import java.util.List;
@@ -31,7 +32,7 @@ final class JedisPipe implements Connection {
 
   private record Request(Command command, long bytes, CompletableFuture<Result> result) {}
 
-  private final Socket plainSocket;
+  private final Closeable closer;
   private final Wire wire;
   private final Consumer<byte[]> onMessage;
   private final Runnable onClosed;
@@ -52,15 +53,15 @@ final class JedisPipe implements Connection {
   /**
    * Takes over a connected socket.
    *
-   * @param plainSocket the same, or the one under its TLS, which can be closed without blocking
+   * @param closer closes it without blocking
    */
   JedisPipe(
       Socket socket,
-      Socket plainSocket,
+      Closeable closer,
       ThreadFactory threads,
       Consumer<byte[]> onMessage,
       Runnable onClosed) {
-    this.plainSocket = plainSocket;
+    this.closer = closer;
     this.onMessage = onMessage;
     this.onClosed = onClosed;
     wire = new Wire(socket);
@@ -94,7 +95,7 @@ final class JedisPipe implements Connection {
   public void close() {
     writer.interrupt();
     try {
-      plainSocket.close();
+      closer.close();
     } catch (IOException e) {
       // It is unusable either way.
     }
@@ -144,7 +145,9 @@ final class JedisPipe implements Connection {
       while (true) {
         Result result = nextReply();
         List<?> values = result.values();
-        if (unanswered.isEmpty() && values.size() == 3 && values.get(2) instanceof byte[] message) {
+        if (values.size() == 3
+            && values.get(2) instanceof byte[] message
+            && Result.text(values.get(0)).equals("message")) {
           onMessage.accept(message);
         } else if (unanswered.isEmpty()) {
           result.requireSuccess(); // A server that turns a client away says so unasked.

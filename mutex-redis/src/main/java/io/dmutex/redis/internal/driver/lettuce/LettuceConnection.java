@@ -13,17 +13,19 @@ import io.lettuce.core.output.NestedMultiOutput;
 import io.lettuce.core.protocol.AsyncCommand;
 import io.lettuce.core.protocol.CommandArgs;
 import io.lettuce.core.protocol.CommandType;
+import java.nio.channels.ClosedChannelException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Supplier;
 
-/**
- * One of Lettuce's connections. It is reported closed at the first disconnect, so that a borrowed
- * client's reconnecting and replaying, with its long back-off, never come into play.
- */
+/** One of Lettuce's connections. It ends at the first disconnect. */
 final class LettuceConnection implements Connection {
   static final ByteArrayCodec BYTES = ByteArrayCodec.INSTANCE;
 
   private final StatefulConnection<byte[], byte[]> connection;
+  private final CompletableFuture<Void> gone = new CompletableFuture<>();
+  private boolean closed;
 
   LettuceConnection(StatefulConnection<byte[], byte[]> connection, Runnable onClosed) {
     this.connection = connection;
@@ -43,28 +45,48 @@ final class LettuceConnection implements Connection {
   @Override
   public CompletableFuture<Result> send(Command command) {
     CommandArgs<byte[], byte[]> arguments = new CommandArgs<>(BYTES);
-    for (int i = 0; i < command.arguments().size(); i++) {
-      if (i == command.routingIndex()) {
-        arguments.addKey(command.arguments().get(i));
-      } else {
-        arguments.add(command.arguments().get(i));
-      }
-    }
+    command.arguments().forEach(arguments::add);
     AsyncCommand<byte[], byte[], List<Object>> reply =
         new AsyncCommand<>(
             new io.lettuce.core.protocol.Command<>(
                 CommandType.valueOf(command.name()), new NestedMultiOutput<>(BYTES), arguments));
-    try {
-      connection.dispatch(reply);
-    } catch (RuntimeException e) {
-      reply.completeExceptionally(e);
+    return ifOpen(
+        () -> {
+          connection.dispatch(reply);
+          return reply;
+        });
+  }
+
+  /** Sends a request, but none after {@link #close}: Lettuce's threads may have ended by then. */
+  CompletableFuture<Result> ifOpen(Supplier<CompletionStage<List<Object>>> request) {
+    CompletionStage<List<Object>> reply;
+    synchronized (this) {
+      try {
+        reply =
+            closed ? CompletableFuture.failedStage(new ClosedChannelException()) : request.get();
+      } catch (RuntimeException e) {
+        reply = CompletableFuture.failedStage(e);
+      }
     }
-    return reply.handle(
-        (values, thrown) -> thrown == null ? Result.of(values) : Result.failed(failure(thrown)));
+    return reply
+        .handle(
+            (values, thrown) -> thrown == null ? Result.of(values) : Result.failed(failure(thrown)))
+        .toCompletableFuture();
+  }
+
+  /** Completes once it has been closed, and Lettuce has let go of it. */
+  CompletableFuture<Void> gone() {
+    return gone;
   }
 
   @Override
   public void close() {
-    connection.closeAsync();
+    synchronized (this) {
+      if (closed) {
+        return; // Lettuce would log a warning.
+      }
+      closed = true;
+    }
+    var unused = connection.closeAsync().whenComplete((none, thrown) -> gone.complete(null));
   }
 }

@@ -73,7 +73,7 @@ class JedisPipeTest extends ClientTestBase {
             throw new StackOverflowError();
           }
         };
-    assertThatThrownBy(() -> pipe.send(new Command("ECHO", unwritable, -1)))
+    assertThatThrownBy(() -> pipe.send(new Command("ECHO", unwritable)))
         .isInstanceOf(StackOverflowError.class);
 
     CompletableFuture<Result> first = pipe.send(Command.of("ECHO", "first"));

@@ -1,0 +1,251 @@
+package io.dmutex.internal.config;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.dmutex.internal.text.Names;
+import java.net.URLDecoder;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A URI of the form {@code scheme://[user:password@]host[:port],.../path?option=value&...}. {@link
+ * java.net.URI} cannot read host lists, and quotes passwords in its errors.
+ *
+ * <p>Bad input is an {@link IllegalArgumentException} that quotes nothing that might be a secret.
+ */
+public final class MutexUri {
+  private static final int MAX_LENGTH = 16_384;
+  private static final Pattern FORM =
+      Pattern.compile(
+          "(?<scheme>[A-Za-z][A-Za-z0-9+.-]*)://(?:(?<credentials>[^/?]*)@)?"
+              + "(?<authority>[^/?]*)(?<path>[^?]*)(?:\\?(?<query>.*))?",
+          Pattern.DOTALL);
+
+  private final String scheme;
+  private final @Nullable String credentials;
+  private final String authority;
+  private final String path;
+  private final Map<String, String> options = new LinkedHashMap<>();
+  private final boolean queryHasAtSign;
+  private final Set<String> givenTwice = new HashSet<>();
+
+  private MutexUri(Matcher form) {
+    scheme = form.group("scheme").toLowerCase(Locale.ROOT);
+    credentials = form.group("credentials");
+    authority = form.group("authority").strip();
+    path = decode(withoutOuterSlashes(form.group("path").strip()), "The URI's path");
+    String query = Objects.requireNonNullElse(form.group("query"), "");
+    queryHasAtSign = query.contains("@");
+    readOptions(query);
+  }
+
+  /** Splits a URI into its parts. */
+  public static MutexUri parse(@Nullable String uri) {
+    if (uri != null && uri.length() > MAX_LENGTH) {
+      throw new IllegalArgumentException("The URI is longer than " + MAX_LENGTH + " characters");
+    }
+    Matcher form = FORM.matcher(uri == null ? "" : uri.strip());
+    if (!form.matches()) {
+      throw new IllegalArgumentException(
+          "The URI must start with a scheme, as in redis://localhost:6379 or memory://test");
+    }
+    if (form.group("path").contains("@")) {
+      throw strayAtSign();
+    }
+    return new MutexUri(form);
+  }
+
+  /** Returns the scheme, in lower case. */
+  public String scheme() {
+    return scheme;
+  }
+
+  /** Returns the user, unless it is absent or empty. */
+  public Optional<String> user() {
+    return credential(0, "The URI's user");
+  }
+
+  /**
+   * Returns the password, from the URI or its {@code password-file}, unless it is absent or empty.
+   */
+  public Optional<String> password() {
+    return rotatingPassword().map(RotatingSecret::current);
+  }
+
+  /** Returns the {@link #password} in the form that a connection needs: always the latest. */
+  public Optional<RotatingSecret> rotatingPassword() {
+    return orFromFile(credential(1, "The URI's password"), "password");
+  }
+
+  /** Returns the option, or the content of the file that the option {@code NAME-file} names. */
+  public Optional<String> secret(String name) {
+    return rotatingSecret(name).map(RotatingSecret::current);
+  }
+
+  /** Returns the {@link #secret} in the form that a connection needs: always the latest. */
+  public Optional<RotatingSecret> rotatingSecret(String name) {
+    return orFromFile(option(name).filter(value -> !value.isEmpty()), name);
+  }
+
+  /** Returns the text between the credentials and the path. */
+  public String authority() {
+    return decode(authority, "The URI's host");
+  }
+
+  /** Returns the one or more hosts, in the order given. */
+  public List<Address> addresses(int defaultPort) {
+    List<Address> addresses =
+        Arrays.stream(authority().split(",", -1))
+            .filter(host -> !host.isBlank())
+            .map(host -> Address.parse(host, defaultPort))
+            .toList();
+    if (addresses.isEmpty()) {
+      throw new IllegalArgumentException("The " + scheme + ":// URI names no host");
+    }
+    return addresses;
+  }
+
+  /** Returns the path without slashes at either end; empty if there is none. */
+  public String path() {
+    return path;
+  }
+
+  /** Refuses every option but these and the ones that all backends take. Call it first. */
+  public void allowOptions(String... names) {
+    Set<String> valid = new TreeSet<>(List.of(names));
+    valid.addAll(ClientSettings.COMMON_OPTIONS);
+    String previous = "";
+    for (String name : options.keySet()) {
+      if (!valid.contains(name)) {
+        throw new IllegalArgumentException(
+            "Unknown option %s in the %s:// URI; valid options: %s"
+                .formatted(describeUnknown(name, previous), scheme, String.join(", ", valid)));
+      }
+      if (givenTwice.contains(name)) {
+        throw new IllegalArgumentException(
+            "The URI gives the option " + Names.quote(name) + " two different values");
+      }
+      previous = name;
+    }
+  }
+
+  /** Returns an option's value, which may be an empty string. The name is in lower case. */
+  public Optional<String> option(String name) {
+    return Optional.ofNullable(options.get(name));
+  }
+
+  /** Returns a yes-or-no option. Its name alone means yes. */
+  public boolean flag(String name, boolean otherwise) {
+    String value = options.get(name);
+    if (value == null) {
+      return otherwise;
+    }
+    return switch (value.toLowerCase(Locale.ROOT)) {
+      case "", "true", "yes", "on", "1" -> true;
+      case "false", "no", "off", "0" -> false;
+      default -> throw new IllegalArgumentException(name + " must be true or false");
+    };
+  }
+
+  /** Returns the options that are the same for every backend, or their defaults. */
+  public ClientSettings settings() {
+    return ClientSettings.read(this::option);
+  }
+
+  /** Shows the scheme alone, since any other part may hold a misplaced secret. */
+  @Override
+  public String toString() {
+    return scheme + "://...";
+  }
+
+  /** Quotes the name only if it cannot be a piece of a secret that lacks its escapes. */
+  private String describeUnknown(String name, String previous) {
+    if (previous.endsWith("-file")) {
+      OptionFiles.requireExisting(previous, options.getOrDefault(previous, ""));
+    }
+    if (previous.endsWith("secret") || previous.endsWith("password")) {
+      return "after " + previous + " (write '&' in a value as %26)";
+    }
+    if (queryHasAtSign) {
+      return "beside an '@' (write '?' in a password as %3F)";
+    }
+    return name.matches("[\\w.-]*") ? Names.quote(name) : "that is not written as name=value";
+  }
+
+  /** One word before the '@' is the password, unless a file gives that. */
+  private Optional<String> credential(int part, String what) {
+    String text = credentials == null ? "" : credentials;
+    if (!text.contains(":")) {
+      text = options.containsKey("password-file") ? text + ":" : ":" + text;
+    }
+    return Optional.of(decode(text.split(":", 2)[part], what)).filter(word -> !word.isEmpty());
+  }
+
+  private Optional<RotatingSecret> orFromFile(Optional<String> given, String name) {
+    String option = name + "-file";
+    String file = options.get(option);
+    if (file == null) {
+      return given.map(RotatingSecret::fixed);
+    }
+    if (given.isPresent()) {
+      throw new IllegalArgumentException("The URI has both a " + name + " and a " + option);
+    }
+    return Optional.of(RotatingSecret.inFile(option, file));
+  }
+
+  private void readOptions(String query) {
+    for (String pair : query.split("&", -1)) {
+      if (pair.isBlank()) {
+        continue;
+      }
+      String[] parts = pair.split("=", 2);
+      String name = parts[0].strip().toLowerCase(Locale.ROOT);
+      if (name.contains("@")) {
+        throw strayAtSign();
+      }
+      String value = parts.length == 1 ? "" : decode(parts[1].strip(), "An option in the URI");
+      String earlier = options.put(name, value);
+      if (earlier != null && !earlier.equals(value)) {
+        givenTwice.add(name);
+      }
+    }
+  }
+
+  private static String withoutOuterSlashes(String path) {
+    int start = 0;
+    int end = path.length();
+    while (start < end && path.charAt(start) == '/') {
+      start++;
+    }
+    while (start < end && path.charAt(end - 1) == '/') {
+      end--;
+    }
+    return path.substring(start, end);
+  }
+
+  private static String decode(String text, String what) {
+    try {
+      return URLDecoder.decode(text.replace("+", "%2B"), UTF_8);
+    } catch (IllegalArgumentException quotesTheText) {
+      throw new IllegalArgumentException(
+          what + " has a '%' that starts no escape; write it as %25");
+    }
+  }
+
+  private static IllegalArgumentException strayAtSign() {
+    return new IllegalArgumentException(
+        "The URI has an '@' after its host. In a password, write '/' as %2F and '?' as %3F;"
+            + " elsewhere, write '@' as %40");
+  }
+}

@@ -1,0 +1,94 @@
+package io.dmutex.internal.engine;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One client's waiters on one name: those that have been sent to the backend, and those that are
+ * held back because they could not be served in time anyway.
+ *
+ * <p>Without this, many short waits stop all grants. The first in the server's queue is then always
+ * the one whose time is just running out, so each grant is withdrawn before it arrives.
+ */
+final class Waiters {
+  /** A waiter is sent if it has this much time for each one that this client has ahead of it. */
+  private static final long TIME_PER_WAITER_AHEAD = MILLISECONDS.toNanos(4);
+
+  /** With two, the next is always queued before the lock comes free. */
+  static final int MIN_SENT = 2;
+
+  /** One with less than this left, and less than half of its wait, lets later ones pass. */
+  private static final long TOO_LITTLE_TIME = MILLISECONDS.toNanos(100);
+
+  private final Set<Claim> sent = new LinkedHashSet<>(2);
+  private final Set<Claim> heldBack = new LinkedHashSet<>(0);
+
+  /** They are sent only if this client has no other waiter, so that a free lock is never "busy". */
+  private final Set<Claim> overtaken = new LinkedHashSet<>(0);
+
+  /** Adds a claim as the last, and tells whether to send it now. */
+  boolean add(Claim claim, int maxSent) {
+    boolean send =
+        !claim.acquisition().waits() || (heldBack.isEmpty() && hasRoomFor(claim, maxSent));
+    (send ? sent : heldBack).add(claim);
+    return send;
+  }
+
+  boolean remove(Claim claim) {
+    return sent.remove(claim) || heldBack.remove(claim) || overtaken.remove(claim);
+  }
+
+  /** Returns a claim that was held back and counts as sent from now on, or null. */
+  @Nullable Claim nextToSend(int maxSent) {
+    while (!heldBack.isEmpty() && isRunningOut(first(heldBack))) {
+      move(heldBack, overtaken);
+    }
+    if (!heldBack.isEmpty()) {
+      return hasRoomFor(first(heldBack), maxSent) ? move(heldBack, sent) : null;
+    }
+    return sent.isEmpty() && maxSent > 0 && !overtaken.isEmpty() ? move(overtaken, sent) : null;
+  }
+
+  boolean hasUnsent() {
+    return !heldBack.isEmpty() || !overtaken.isEmpty();
+  }
+
+  boolean isEmpty() {
+    return sent.isEmpty() && !hasUnsent();
+  }
+
+  Collection<Claim> sent() {
+    return sent;
+  }
+
+  List<Claim> all() {
+    return Stream.of(sent, overtaken, heldBack).flatMap(Set::stream).toList();
+  }
+
+  private boolean hasRoomFor(Claim claim, int maxSent) {
+    long inTime = claim.acquisition().nanosLeft() / TIME_PER_WAITER_AHEAD;
+    return sent.size() < Math.min(maxSent, Math.max(MIN_SENT, inTime));
+  }
+
+  private static boolean isRunningOut(Claim claim) {
+    Acquisition call = claim.acquisition();
+    return call.nanosLeft() < Math.min(TOO_LITTLE_TIME, call.maxWait() / 2);
+  }
+
+  private static Claim first(Set<Claim> claims) {
+    return claims.iterator().next();
+  }
+
+  private static Claim move(Set<Claim> from, Set<Claim> to) {
+    Claim claim = first(from);
+    from.remove(claim);
+    to.add(claim);
+    return claim;
+  }
+}

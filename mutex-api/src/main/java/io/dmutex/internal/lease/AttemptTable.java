@@ -1,0 +1,61 @@
+package io.dmutex.internal.lease;
+
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A client's open attempts, and which of them wait in a queue. */
+final class AttemptTable {
+  private record Identity(String name, String id) {}
+
+  private final Map<Identity, LeaseAttempt> all = new LinkedHashMap<>();
+  private final Map<String, Set<LeaseAttempt>> queuedByName = new HashMap<>();
+
+  int size() {
+    return all.size();
+  }
+
+  void add(LeaseAttempt attempt) {
+    all.put(identityOf(attempt), attempt);
+  }
+
+  void remove(LeaseAttempt attempt) {
+    all.remove(identityOf(attempt));
+    setQueued(attempt, false);
+  }
+
+  @Nullable LeaseAttempt find(String name, String id) {
+    return all.get(new Identity(name, id));
+  }
+
+  List<LeaseAttempt> all() {
+    return List.copyOf(all.values());
+  }
+
+  void setQueued(LeaseAttempt attempt, boolean queued) {
+    String name = attempt.request.name();
+    if (queued) {
+      queuedByName.computeIfAbsent(name, unused -> new LinkedHashSet<>()).add(attempt);
+    } else {
+      queuedByName.computeIfPresent(
+          name, (unused, waiters) -> waiters.remove(attempt) && waiters.isEmpty() ? null : waiters);
+    }
+  }
+
+  boolean hasWaiters() {
+    return !queuedByName.isEmpty();
+  }
+
+  /** Returns this client's first waiter on each name; no other can be next. */
+  List<LeaseAttempt> firstWaiters() {
+    return queuedByName.values().stream().map(waiters -> waiters.iterator().next()).toList();
+  }
+
+  private static Identity identityOf(LeaseAttempt attempt) {
+    return new Identity(attempt.request.name(), attempt.request.id());
+  }
+}

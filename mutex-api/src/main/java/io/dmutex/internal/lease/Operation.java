@@ -1,0 +1,42 @@
+package io.dmutex.internal.lease;
+
+/**
+ * What a store can do for one attempt. Every operation is atomic, and safe to run twice. A backend
+ * may add its own, for an attempt class of its own.
+ *
+ * <ul>
+ *   <li>Each grant of a name has a larger token than the last, even after a loss of data.
+ *   <li>An operation that finds a lock expired first hands it to its first living waiter.
+ *   <li>An attempt that asks again keeps its ticket, or its grant, and gets a whole lease for it.
+ *   <li>A hand-over's {@link Hint} has the ticket of the place that was granted.
+ *   <li>With PAUSED, the reply's {@link StoreState} must say how long the wait lasts.
+ *   <li>Breaking a hold makes its renewals answer BROKEN, and leaves the name taken.
+ * </ul>
+ *
+ * @param mayCreate whether it can leave a hold or a place where the attempt had none
+ */
+public record Operation(String name, boolean mayCreate) {
+  /** Takes a lock that nobody holds or wants: GRANTED, BUSY or PAUSED. */
+  public static final Operation TRY = new Operation("try", true);
+
+  /** Takes a lock, or else queues for a lease: GRANTED, QUEUED or PAUSED. */
+  public static final Operation WAIT = new Operation("wait", true);
+
+  /** Like {@link #WAIT} for an attempt that is queued, and GONE for one that is not. */
+  public static final Operation POLL = new Operation("poll", false);
+
+  /** Gives the hold with the request's token a whole lease: DONE, BROKEN or GONE. */
+  public static final Operation RENEW = new Operation("renew", false);
+
+  /**
+   * Like {@link #RENEW}, but puts a forgotten hold back if nobody has had the lock since. A store
+   * that never forgets simply renews.
+   */
+  public static final Operation RESTORE = new Operation("restore", true);
+
+  /**
+   * Releases or withdraws: DONE, or GONE if the attempt did not hold the lock. A free lock goes to
+   * its first waiter, until the deadline that this waiter's place already has, and with a hint.
+   */
+  public static final Operation LEAVE = new Operation("leave", false);
+}

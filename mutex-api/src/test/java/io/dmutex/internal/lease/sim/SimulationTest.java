@@ -1,0 +1,73 @@
+package io.dmutex.internal.lease.sim;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.dmutex.Hold;
+import io.dmutex.internal.lease.sim.SimulatedServer.Flaw;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** {@code -Ddmutex.seeds=100000} runs longer, and {@code -Ddmutex.from=SEED} begins elsewhere. */
+class SimulationTest {
+  private static final long FROM = Long.getLong("dmutex.from", 0);
+  private static final long SEEDS = Long.getLong("dmutex.seeds", 300);
+
+  @Test
+  void everyPromiseHoldsUnderFaults() {
+    for (long seed = FROM; seed < FROM + SEEDS; seed++) {
+      assertThat(run(seed, Flaw.NONE).violations()).as("seed " + seed).isEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = "NONE", mode = EnumSource.Mode.EXCLUDE)
+  void aStoreThatBreaksARuleIsCaught(Flaw flaw) {
+    assertThat(LongStream.range(0, 300).anyMatch(seed -> !run(seed, flaw).violations().isEmpty()))
+        .isTrue();
+  }
+
+  @Test
+  void aSeedReplaysExactly() {
+    for (long seed = 0; seed < 10; seed++) {
+      Referee first = run(seed, Flaw.NONE);
+      Referee second = run(seed, Flaw.NONE);
+      assertThat(List.of(second.grants(), second.losses()))
+          .as("seed " + seed)
+          .containsExactly(first.grants(), first.losses());
+    }
+  }
+
+  @Test
+  void aHolderThatReachesAFlushedStoreKeepsItsHoldAndItsWaiterFollows() {
+    Simulation simulation = new Simulation(1, Flaw.NONE);
+    CompletableFuture<Hold> first = acquire(simulation);
+    CompletableFuture<Hold> second = acquire(simulation);
+
+    simulation.flush();
+    simulation.time.advance(3 * Simulation.LEASE);
+
+    assertThat(first.getNow(null).isValid()).isTrue();
+    assertThat(second).isNotDone();
+    first.getNow(null).releaseAsync();
+    simulation.time.advance(Simulation.LEASE / 10);
+    assertThat(second.getNow(null).fencingToken()).isGreaterThan(first.getNow(null).fencingToken());
+  }
+
+  private static CompletableFuture<Hold> acquire(Simulation simulation) {
+    CompletableFuture<Hold> hold =
+        simulation.addNode().client().mutex("a").acquireAsync(Duration.ofHours(1));
+    simulation.time.advance(Simulation.LEASE / 10);
+    return hold;
+  }
+
+  private static Referee run(long seed, Flaw flaw) {
+    Simulation simulation = new Simulation(seed, flaw);
+    simulation.run();
+    return simulation.referee;
+  }
+}

@@ -1,0 +1,103 @@
+package io.dmutex.testkit.fake;
+
+import io.dmutex.Hold;
+import io.dmutex.MutexClient;
+import io.dmutex.MutexOptions;
+import io.dmutex.internal.text.Names;
+import io.dmutex.testkit.fake.internal.FakeServer;
+
+/**
+ * A lock backend in this JVM that fails when the test says so, and at no other time. Its clients
+ * are real ones, so waiting, tokens, listeners and exceptions are those of production. Each fake
+ * has locks of its own. It is safe to use from several threads, and from code under a lock.
+ *
+ * <pre>{@code
+ * try (FakeLocks locks = FakeLocks.create()) {
+ *   Hold hold = locks.client().mutex("orders").acquire();
+ *   locks.lose("orders");
+ *   assertFalse(hold.isValid());
+ * }
+ * }</pre>
+ */
+public final class FakeLocks implements AutoCloseable {
+  private static final MutexOptions ELSEWHERE = MutexOptions.defaults().withLabel("someone else");
+
+  private final FakeServer server = FakeServer.start();
+  private final MutexClient client = MutexClient.connect(server.uri());
+  private final MutexClient rival = MutexClient.connect(server.uri());
+
+  private FakeLocks() {}
+
+  /** Creates a backend that is up, and in which every lock is free. */
+  public static FakeLocks create() {
+    return new FakeLocks();
+  }
+
+  /**
+   * Returns the client for the code under test. It is always the same, and closes with the fake.
+   */
+  public MutexClient client() {
+    return client;
+  }
+
+  /**
+   * Returns a URI for code that connects by itself, in this JVM and until the fake is closed. It
+   * takes the options that every URI takes.
+   */
+  public String uri() {
+    return server.uri();
+  }
+
+  /**
+   * Takes a lock from its holder, as when its lease runs out. When this returns the hold is
+   * invalid, its listeners have had up to a second to finish, and the next waiter may be served.
+   *
+   * @throws IllegalStateException if nobody holds the lock
+   */
+  public void lose(String name) {
+    if (!server.lose(Names.checkName(name))) {
+      throw new IllegalStateException("Nobody holds lock " + Names.quote(name));
+    }
+  }
+
+  /**
+   * Has someone else hold a lock until the result, or the fake, is closed.
+   *
+   * @throws IllegalStateException if the lock is held already; {@link #lose} it first
+   * @throws io.dmutex.MutexUnavailableException if the backend is down
+   */
+  public Hold holdElsewhere(String name) {
+    return rival
+        .mutex(name, ELSEWHERE)
+        .tryAcquire()
+        .orElseThrow(
+            () -> new IllegalStateException("Lock " + Names.quote(name) + " is held already"));
+  }
+
+  /**
+   * Begins an outage. Single attempts and admin calls throw {@code MutexUnavailableException} at
+   * once, and waiting calls do when their wait ends. Releases return at once and take effect after
+   * the outage. Holds stay valid, as in a short outage; for a long one, also {@link #lose} them.
+   */
+  public void goDown() {
+    server.goDown();
+  }
+
+  /** Ends the outage, if there is one. Calls that still wait are served in the order they came. */
+  public void comeBack() {
+    server.comeBack();
+  }
+
+  /** Tells whether anyone holds a lock. It answers during an outage too. */
+  public boolean isHeld(String name) {
+    return server.holderOf(Names.checkName(name)).isPresent();
+  }
+
+  /** Closes {@link #client()} and ends the holds of {@link #holdElsewhere}. */
+  @Override
+  public void close() {
+    client.close();
+    rival.close();
+    server.close();
+  }
+}

@@ -1,0 +1,51 @@
+package io.dmutex.redis;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.dmutex.Hold;
+import io.dmutex.MutexClient;
+import io.dmutex.MutexInfo;
+import io.dmutex.testkit.server.RedisServer;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+/** The store keeps the highest floor, so tokens rise whichever client is granted next. */
+class TokenFloorTest extends RedisTestBase {
+  private static final long FLOOR = 1L << 62;
+
+  @Test
+  void aWaiterThatQueuedBeforeTheFloorRoseGetsItToo() throws Exception {
+    MutexClient low = client(NO_HEARTBEAT);
+    Hold first = low.mutex("a").acquire(PATIENCE);
+    CompletableFuture<Hold> early = queue(low, "a");
+    MutexClient high = client(NO_HEARTBEAT, "token-floor=" + FLOOR);
+    CompletableFuture<Hold> later = queue(high, "a");
+    assertThat(high.admin().inspect("a").map(MutexInfo::token)).hasValue(first.fencingToken());
+
+    first.close();
+    assertThat(get(early).fencingToken()).isGreaterThan(FLOOR);
+    get(early).close();
+    assertThat(get(later).fencingToken()).isGreaterThan(get(early).fencingToken());
+    assertThat(low.admin().inspect("a").map(MutexInfo::token)).hasValue(get(later).fencingToken());
+    get(later).close();
+
+    assertThat(client().mutex("a").acquire(PATIENCE).fencingToken())
+        .isGreaterThan(get(later).fencingToken());
+  }
+
+  @Test
+  void aClientThatHasSeenTheFloorBringsItBackToAnEmptiedServer() throws Exception {
+    RedisServer own = closing(RedisServer.start());
+    long before;
+    try (MutexClient high = connect(own.uri(), "lease=2s", "token-floor=" + FLOOR);
+        Hold hold = high.mutex("a").acquire(PATIENCE)) {
+      before = hold.fencingToken();
+    }
+    MutexClient low = connect(own.uri(), "lease=2s");
+    low.mutex("b").acquire(PATIENCE).close();
+
+    own.command("FLUSHALL");
+
+    assertThat(low.mutex("a").acquire(PATIENCE).fencingToken()).isGreaterThan(before);
+  }
+}
