@@ -24,8 +24,9 @@ class CrowdedServerTest extends ClientTestBase {
     MutexClient client = connect(server.uri(), "lease=1h", "timeout=30s");
     Hold first = client.mutex("a").acquire(PATIENCE);
     CompletableFuture<Hold> living = queue(client, "a");
-    addDeadWaitersAhead(10_000);
+    // First, since any poll of the living waiter begins the removal.
     server.command("CONFIG", "RESETSTAT");
+    addDeadWaitersAhead(10_000);
 
     first.close();
 
