@@ -19,7 +19,8 @@ public interface Hold extends AutoCloseable {
   String id();
 
   /**
-   * Returns a positive number larger than that of every earlier grant of this name.
+   * Returns a positive number larger than that of every earlier grant of this name that it
+   * excludes.
    *
    * @throws IllegalStateException if the hold covers several names, which have a token each
    */
@@ -57,7 +58,7 @@ public interface Hold extends AutoCloseable {
   /**
    * Turns the hold invalid, releases the lock and waits up to the client's {@code timeout} for the
    * backend, also on an interrupted thread. A release that fails is retried in the background and
-   * is no error. Within a {@linkplain MutexOptions#withMinHold minimum hold} it returns at once.
+   * is no error. It does not wait for a {@linkplain MutexOptions#withMinHold minimum hold}.
    *
    * @throws MutexLostException from the first call only, if the hold had already been lost
    */

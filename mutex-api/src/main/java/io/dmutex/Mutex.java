@@ -5,6 +5,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,12 @@ import org.jspecify.annotations.Nullable;
  * refused. A short wait that has had no answer runs on for one, up to a second in all. A refusal
  * that waiting cannot cure, such as a wrong password, is thrown at once. A call that ends without a
  * hold leaves nothing behind.
+ *
+ * <p>Its holds are exclusive, unless it comes from {@link #shared()} or {@link
+ * MutexClient#semaphore}. All three forms of one name wait in one queue. A thread may re-enter a
+ * name in a form that admits at least as many holders as one that it has, such as the shared form
+ * inside the exclusive one; the hold then stays as it is until the thread has left both. The
+ * reverse throws {@link IllegalStateException} at once.
  *
  * <p>Do not implement this interface: it may gain methods.
  */
@@ -82,6 +89,34 @@ public interface Mutex {
    * half a lease. Conditions are not supported.
    */
   Lock asLock();
+
+  /**
+   * Returns the shared form of this lock, with the same options. Any number may hold it at once,
+   * but never beside an exclusive holder. Those who come after a waiting writer queue behind it.
+   *
+   * @throws UnsupportedOperationException if this is a semaphore
+   */
+  Mutex shared();
+
+  /**
+   * Returns the shared and the exclusive form of this lock, each as by {@link #asLock()}.
+   *
+   * @throws UnsupportedOperationException if this is a semaphore
+   */
+  ReadWriteLock asReadWriteLock();
+
+  /**
+   * Stands for this lock until the result is closed, and returns at once. Each grant begins a term,
+   * in which the work runs on a new daemon thread that has the lock as if through {@link #call}.
+   *
+   * <p>A loss, {@link Leadership#resign} or closing interrupts the work. The lock is released only
+   * after the work has returned, except that a lost one waits for it for a lease at most. Work that
+   * throws is logged. After work that has ended by itself, the candidate pauses for a second. On a
+   * semaphore, as many candidates lead at once as there are permits.
+   *
+   * @throws UnsupportedOperationException if this is the shared form, on which all would lead
+   */
+  Leadership lead(LeaderWork work);
 
   /**
    * Tells whether this thread has the lock through {@link #call} or {@link #asLock()}, and has not

@@ -10,12 +10,18 @@ import java.util.Optional;
  * <p>Do not implement this interface: it may gain methods.
  */
 public interface MutexAdmin {
-  /** Describes a lock's holder and counts its waiters; empty if nobody holds it. */
+  /**
+   * Describes a lock's holder, or one of them if it has several, and counts its holders and
+   * waiters; empty if nobody holds it.
+   */
   Optional<MutexInfo> inspect(String name);
 
+  /** Describes every holder of a lock, in the order of their tokens. */
+  List<MutexInfo> holders(String name);
+
   /**
-   * Describes up to {@code limit} held locks whose names start with the prefix, sorted by name. If
-   * more match, which of them appear is unspecified.
+   * Describes up to {@code limit} held locks whose names start with the prefix, sorted by name,
+   * each as {@link #inspect} does. If more match, which of them appear is unspecified.
    *
    * @param prefix plain text, not a pattern; empty matches every name
    * @param limit at least 1
@@ -25,7 +31,8 @@ public interface MutexAdmin {
   /**
    * Revokes a hold if it still has the lock. Its holder is told, and only then does the next waiter
    * go ahead: at once if the holder's client is alive, even if its work hangs, and otherwise when
-   * its lease runs out. The call waits up to two seconds for that.
+   * its lease runs out. The call waits up to two seconds for that. It also ends the hold's minimum,
+   * even after its release.
    *
    * @return whether the hold was broken; a {@linkplain MutexInfo#isForeign() foreign} one never is
    */

@@ -42,6 +42,19 @@ public interface MutexClient extends AutoCloseable {
   Mutex mutex(String name, MutexOptions options);
 
   /**
+   * Returns a lock that up to so many may hold at once. The count is stored nowhere: each request
+   * brings its own, and while callers disagree the smaller holds. A permit's token orders the
+   * grants, but cannot fence one permit's holder from another's.
+   *
+   * @throws IllegalArgumentException if the name is bad, or the count is not from 1 to 10,000
+   * @throws UnsupportedOperationException on Redlock, for a count above 1
+   */
+  Mutex semaphore(String name, int permits);
+
+  /** Like {@link #semaphore(String, int)}, with options for the holds taken through the result. */
+  Mutex semaphore(String name, int permits, MutexOptions options);
+
+  /**
    * Returns a lock that takes all of the names or none, within one deadline. Duplicates are dropped
    * and the rest are taken in UTF-8 byte order, so two such locks cannot deadlock. Losing one name
    * loses the hold.
@@ -63,9 +76,10 @@ public interface MutexClient extends AutoCloseable {
   void removeListener(MutexListener listener);
 
   /**
-   * Fails every waiter with {@link IllegalStateException}, reports every open hold as lost,
-   * releases the locks and stops the client's threads. It waits for minimum holds to run out, and
-   * up to {@code timeout} for the backend. Afterwards the client and its locks throw {@link
+   * Ends each {@link Leadership}, giving its work up to a lease to return. Then fails every waiter
+   * with {@link IllegalStateException}, reports every open hold as lost, releases the locks and
+   * stops the client's threads. It waits up to {@code timeout} for the backend, and not for minimum
+   * holds, which the backend keeps. Afterwards the client and its locks throw {@link
    * IllegalStateException}. Closing again does nothing.
    */
   @Override

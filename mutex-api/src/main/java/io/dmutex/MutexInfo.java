@@ -2,38 +2,31 @@ package io.dmutex;
 
 import io.dmutex.internal.text.Names;
 import java.time.Instant;
+import java.util.Optional;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
 
-/** A held lock at one moment: who has it and how many wait for it. */
+/** One hold of a lock at one moment: who has it, and how many others hold or wait for the lock. */
 public final class MutexInfo {
-  private final String name;
-  private final String holdId;
-  private final String host;
-  private final long pid;
-  private final String label;
-  private final Instant since;
-  private final long token;
+  private record Grant(
+      String name, String holdId, String host, long pid, String label, Instant since, long token) {}
+
+  private final Grant grant;
   private final int waiters;
+  private final int holders;
+  private final int limit;
+  private final @Nullable Instant minHoldUntil;
 
   private MutexInfo(
-      String name,
-      String holdId,
-      String host,
-      long pid,
-      String label,
-      Instant since,
-      long token,
-      int waiters) {
-    this.name = name;
-    this.holdId = holdId;
-    this.host = host;
-    this.pid = pid;
-    this.label = label;
-    this.since = since;
-    this.token = token;
+      Grant grant, int waiters, int holders, int limit, @Nullable Instant minHoldUntil) {
+    this.grant = grant;
     this.waiters = waiters;
+    this.holders = holders;
+    this.limit = limit;
+    this.minHoldUntil = minHoldUntil;
   }
 
-  /** For backends only: describes a hold of this library's. */
+  /** For backends only: describes an exclusive hold of this library's. */
   public static MutexInfo of(
       String name,
       String holdId,
@@ -43,17 +36,33 @@ public final class MutexInfo {
       Instant since,
       long token,
       int waiters) {
-    return new MutexInfo(name, holdId, host, pid, label, since, token, waiters);
+    Grant grant = new Grant(name, holdId, host, pid, label, since, token);
+    return new MutexInfo(grant, waiters, 1, 1, null);
   }
 
   /** For backends only: describes a lock that other software holds. */
   public static MutexInfo foreign(String name, int waiters) {
-    return new MutexInfo(name, "", "", 0, "", Instant.EPOCH, 0, waiters);
+    return of(name, "", "", 0, "", Instant.EPOCH, 0, waiters);
+  }
+
+  /** For backends only: returns a copy with that limit, which is the largest int if shared. */
+  public MutexInfo withLimit(int limit) {
+    return new MutexInfo(grant, waiters, holders, limit, minHoldUntil);
+  }
+
+  /** For backends only: returns a copy for a lock with so many holders. */
+  public MutexInfo withHolders(int holders) {
+    return new MutexInfo(grant, waiters, holders, limit, minHoldUntil);
+  }
+
+  /** For backends only: returns a copy with a minimum hold. */
+  public MutexInfo withMinHoldUntil(Instant end) {
+    return new MutexInfo(grant, waiters, holders, limit, end);
   }
 
   /** Returns the lock's name. */
   public String name() {
-    return name;
+    return grant.name();
   }
 
   /**
@@ -61,37 +70,37 @@ public final class MutexInfo {
    * {@link #name} and {@link #waiters} are known then; the rest is empty or zero.
    */
   public boolean isForeign() {
-    return holdId.isEmpty();
+    return holdId().isEmpty();
   }
 
   /** Returns the holder's {@link Hold#id()}, which {@link MutexAdmin#breakHold} takes. */
   public String holdId() {
-    return holdId;
+    return grant.holdId();
   }
 
   /** Returns the holder's host name. */
   public String host() {
-    return host;
+    return grant.host();
   }
 
   /** Returns the holder's process id. */
   public long pid() {
-    return pid;
+    return grant.pid();
   }
 
   /** Returns the holder's {@linkplain MutexOptions#withLabel label}, or an empty string. */
   public String label() {
-    return label;
+    return grant.label();
   }
 
   /** Returns when the hold began, by the backend's wall clock. */
   public Instant since() {
-    return since;
+    return grant.since();
   }
 
   /** Returns the hold's fencing token. */
   public long token() {
-    return token;
+    return grant.token();
   }
 
   /** Returns how many attempts are queued behind the holder. */
@@ -99,13 +108,45 @@ public final class MutexInfo {
     return waiters;
   }
 
+  /** Returns how many hold the lock, this one included. */
+  public int holders() {
+    return holders;
+  }
+
+  /** Tells whether this is a {@linkplain Mutex#shared() shared} hold. */
+  public boolean isShared() {
+    return limit == Integer.MAX_VALUE;
+  }
+
+  /** Returns the count that the holder gave its semaphore; empty for 1, and for any other hold. */
+  public OptionalInt permits() {
+    return limit == 1 || isShared() ? OptionalInt.empty() : OptionalInt.of(limit);
+  }
+
+  /**
+   * Returns when the hold's {@linkplain MutexOptions#withMinHold minimum} ends, by the backend's
+   * wall clock; empty if it has none. Until then the hold is shown even if it has been released.
+   */
+  public Optional<Instant> minHoldUntil() {
+    return Optional.ofNullable(minHoldUntil);
+  }
+
   @Override
   public String toString() {
+    String form = isShared() ? " (shared)" : limit > 1 ? " (" + limit + " permits)" : "";
     String heldBy =
         isForeign()
             ? "other software"
             : "%s, pid %d, label %s, since %s, token %d, hold %s"
-                .formatted(Names.quote(host()), pid(), Names.quote(label()), since, token, holdId);
-    return Names.quote(name) + " held by " + heldBy + ", " + waiters + " waiting";
+                .formatted(
+                    Names.quote(host()), pid(), Names.quote(label()), since(), token(), holdId());
+    return "%s%s held by %s%s%s, %d waiting"
+        .formatted(
+            Names.quote(name()),
+            form,
+            heldBy,
+            minHoldUntil == null ? "" : ", at least until " + minHoldUntil,
+            holders > 1 ? ", and by " + (holders - 1) + " more" : "",
+            waiters);
   }
 }

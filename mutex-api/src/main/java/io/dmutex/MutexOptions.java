@@ -52,9 +52,9 @@ public final class MutexOptions {
   }
 
   /**
-   * Sets the shortest hold. An earlier {@link Hold#close()} returns at once, and the client keeps
-   * the lock until that time after the grant, so that a quick scheduled job is not run again by a
-   * replica whose clock is a little behind. A crash may shorten it.
+   * Sets the shortest hold. The backend keeps the lock until that time after the grant, even if the
+   * hold or its client is closed, or its process dies. So a quick scheduled job is not run again by
+   * another replica. Nothing waits for that time but those who want the lock.
    */
   public MutexOptions withMinHold(Duration minHold) {
     if (minHold.isNegative()) {

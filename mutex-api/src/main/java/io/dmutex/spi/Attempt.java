@@ -17,10 +17,19 @@ public interface Attempt {
   }
 
   /**
-   * Withdraws or releases the attempt, whatever state it is in. The engine calls this exactly once
-   * for each attempt, also after {@code busy}, {@code lost} and {@code refused}. The backend stops
-   * renewing and retries in the background until nothing can be left. The future never fails; it
-   * completes at once if nothing was ever sent.
+   * Withdraws or releases the attempt, whatever state it is in, with any minimum hold. The engine
+   * calls this exactly once for each attempt, also after {@code busy}, {@code lost} and {@code
+   * refused}. The backend stops renewing and retries in the background until nothing can be left.
+   * The future never fails; it completes at once if nothing was ever sent.
    */
   CompletableFuture<Ending> end();
+
+  /**
+   * Like {@link #end}, but a {@linkplain LockRequest#minHoldMillis minimum hold} stays, unless the
+   * hold has been broken. The engine calls this instead, if the request has a minimum and its grant
+   * has reached a caller. The future does not wait for the minimum.
+   */
+  default CompletableFuture<Ending> endKeepingMinHold() {
+    return end();
+  }
 }

@@ -30,8 +30,20 @@ public interface Backend extends AutoCloseable {
    */
   Attempt request(LockRequest request, LockListener listener);
 
-  /** Describes the holder of a name; empty if there is none. */
+  /**
+   * Refuses a {@linkplain Limits limit} that this backend cannot keep, before any request is made.
+   *
+   * @throws UnsupportedOperationException with the reason
+   */
+  default void checkLimit(int limit) {}
+
+  /** Describes a holder of a name, best the oldest, and counts them; empty if there is none. */
   CompletableFuture<Optional<MutexInfo>> inspect(String name);
+
+  /** Describes every holder of a name, in any order. */
+  default CompletableFuture<List<MutexInfo>> holders(String name) {
+    return inspect(name).thenApply(holder -> holder.stream().toList());
+  }
 
   /** Describes up to {@code limit} held names that start with the prefix, in any order. */
   CompletableFuture<List<MutexInfo>> list(String prefix, int limit);
@@ -48,7 +60,7 @@ public interface Backend extends AutoCloseable {
   /**
    * Revokes that hold if it has the name, and tells whether it did. Its renewals fail from then on,
    * and its listener hears that it is lost. The name stays taken until that attempt has ended or
-   * its lease has run out.
+   * its lease has run out. Its minimum hold ends, also if that is all that is left of it.
    */
   CompletableFuture<Boolean> breakHold(String name, String holdId);
 

@@ -26,6 +26,11 @@ record AbsentBackend(Timing timing, String describe) implements Backend {
   }
 
   @Override
+  public CompletableFuture<List<MutexInfo>> holders(String name) {
+    return CompletableFuture.failedFuture(outage());
+  }
+
+  @Override
   public CompletableFuture<List<MutexInfo>> list(String prefix, int limit) {
     return CompletableFuture.failedFuture(outage());
   }

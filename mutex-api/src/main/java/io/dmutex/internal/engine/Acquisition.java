@@ -3,6 +3,7 @@ package io.dmutex.internal.engine;
 import io.dmutex.MutexEvent;
 import io.dmutex.internal.concurrent.Failures;
 import io.dmutex.spi.Holder;
+import io.dmutex.spi.LockRequest;
 import io.dmutex.spi.RestartWaitException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -48,22 +49,22 @@ final class Acquisition {
   private volatile boolean orphaned;
 
   private Acquisition(
-      Engine engine, LockSpec lock, boolean waits, long limit, @Nullable Thread caller) {
+      Engine engine, LockSpec lock, boolean waits, long maxWait, @Nullable Thread caller) {
     this.engine = engine;
     this.lock = lock;
     this.holder = engine.holder(lock.options().label());
     this.waits = waits;
     this.events = lock.isObserved() ? engine.events.publisherFor(lock) : Events.Publisher.NONE;
     this.startedAt = engine.now();
-    this.deadline = startedAt + limit;
+    this.deadline = startedAt + maxWait;
     this.caller = caller;
   }
 
   /** Begins to acquire on behalf of the thread, or of none, for up to so many nanoseconds. */
   static Acquisition start(
-      Engine engine, LockSpec lock, boolean waits, long limit, @Nullable Thread caller) {
+      Engine engine, LockSpec lock, boolean waits, long maxWait, @Nullable Thread caller) {
     engine.requireRoomFor(lock);
-    Acquisition acquisition = new Acquisition(engine, lock, waits, limit, caller);
+    Acquisition acquisition = new Acquisition(engine, lock, waits, maxWait, caller);
     acquisition.events.publish(MutexEvent.Type.WAITING, acquisition.startedAt);
     try {
       acquisition.beginRound();
@@ -78,8 +79,14 @@ final class Acquisition {
     return outcome;
   }
 
-  Holder holder() {
-    return holder;
+  /** Returns the request for one of its names. */
+  LockRequest requestFor(String name, String id) {
+    return new LockRequest(
+        name, id, holder, waits, nanosLeft(), lock.limit(), lock.minHoldMillis());
+  }
+
+  int limit() {
+    return lock.limit();
   }
 
   /** Returns the thread that asked, or null for an asynchronous call. */
@@ -134,7 +141,7 @@ final class Acquisition {
   }
 
   void onConfirmed() {
-    if (overdue) {
+    if (overdue && !outcome.isDone()) {
       expire();
     }
   }

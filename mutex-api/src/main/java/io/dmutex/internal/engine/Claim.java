@@ -3,8 +3,8 @@ package io.dmutex.internal.engine;
 import io.dmutex.internal.text.Names;
 import io.dmutex.spi.Attempt;
 import io.dmutex.spi.Backend;
+import io.dmutex.spi.Limits;
 import io.dmutex.spi.LockListener;
-import io.dmutex.spi.LockRequest;
 import io.dmutex.spi.RestartWaitException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -43,9 +43,9 @@ final class Claim implements LockListener {
   // The clock is read under this monitor too, so a lapse that one thread saw binds all others.
   private @Nullable Attempt attempt;
   private boolean registered;
-  private boolean sent;
   private @Nullable Backend sentTo;
   private boolean ending;
+  private volatile boolean keepsMinHold;
 
   /** Whether {@link Admission} counts a request or withdrawal of this claim as unanswered. */
   private boolean awaitsAnswer;
@@ -106,7 +106,6 @@ final class Claim implements LockListener {
       if (ending) {
         return;
       }
-      sent = true;
       backend = engine.backend;
       sentTo = backend;
       validUntil = engine.now();
@@ -121,6 +120,11 @@ final class Claim implements LockListener {
     if (endNow) {
       endAtBackend(issued);
     }
+  }
+
+  /** Has the backend keep the minimum hold when this claim ends. */
+  void keepMinHold() {
+    keepsMinHold = true;
   }
 
   /** Stops waiting for the backend to confirm the end. */
@@ -146,7 +150,7 @@ final class Claim implements LockListener {
   }
 
   synchronized boolean isSent() {
-    return sent;
+    return sentTo != null;
   }
 
   @SuppressWarnings("ReferenceEquality") // Two backends with the same settings are not the same.
@@ -160,17 +164,17 @@ final class Claim implements LockListener {
 
   /** Returns the nanoseconds since it was sent or its last confirmation ran out. */
   synchronized long unconfirmedFor() {
-    return !sent || trouble instanceof RestartWaitException ? 0 : engine.now() - validUntil;
+    return !isSent() || trouble instanceof RestartWaitException ? 0 : engine.now() - validUntil;
   }
 
   /** Tells whether this claim is known to wait behind another. */
   boolean isKnownToBeQueued() {
     synchronized (this) {
-      if (sent) {
+      if (isSent()) {
         return state == State.QUEUED && isConfirmed();
       }
     }
-    return engine.table.findAtBackend(name, Claim::isConfirmed) != null;
+    return engine.table.findAtBackend(name, other -> other.isKnownToBlock(this)) != null;
   }
 
   /** Returns why it has no answer: its own trouble, or that of those it is held back behind. */
@@ -277,16 +281,19 @@ final class Claim implements LockListener {
     Throwable refusal = engine.admission.enterBackend();
     if (refusal == null) {
       try {
-        return backend.request(
-            new LockRequest(
-                name, id, acquisition.holder(), acquisition.waits(), acquisition.nanosLeft()),
-            this);
+        return backend.request(acquisition.requestFor(name, id), this);
       } catch (RuntimeException | Error e) {
         refusal = e;
       }
     }
     refused(refusal);
     return () -> CompletableFuture.completedFuture(Attempt.Ending.ENDED);
+  }
+
+  /** A later claim must wait for a waiter, but for a holder only if one of them is exclusive. */
+  private synchronized boolean isKnownToBlock(Claim later) {
+    int limit = Math.min(acquisition.limit(), later.acquisition.limit());
+    return isConfirmed() && (state == State.QUEUED || limit == Limits.EXCLUSIVE);
   }
 
   private synchronized boolean isConfirmed() {
@@ -324,8 +331,8 @@ final class Claim implements LockListener {
       }
       ending = true;
       issued = attempt;
-      heldBack = registered && !sent;
-      if (sent && trouble == null) {
+      heldBack = registered && !isSent();
+      if (isSent() && trouble == null) {
         awaitAnswer();
       }
     }
@@ -340,8 +347,7 @@ final class Claim implements LockListener {
   private void endAtBackend(Attempt issued) {
     try {
       // Past its validity the lock may simply have expired while the release was on its way.
-      issued
-          .end()
+      (keepsMinHold ? issued.endKeepingMinHold() : issued.end())
           .whenComplete(
               (found, never) -> finish(found == Attempt.Ending.WAS_LOST && remaining() > 0));
     } catch (RuntimeException e) {

@@ -7,8 +7,10 @@ import io.dmutex.spi.Holder;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +42,7 @@ final class Engine {
   final LockTable table = new LockTable();
   final ThreadOwners owners = new ThreadOwners(this);
   final Drain drain;
+  final Set<Candidate> candidates = ConcurrentHashMap.newKeySet();
 
   private final Holder unlabelled = Holder.thisProcess("");
   private final UUID firstId = UUID.randomUUID();
@@ -151,7 +154,19 @@ final class Engine {
         "Could not %s: %s is unavailable: %s".formatted(action, backend.describe(), why), cause);
   }
 
+  /** Has every candidate end its term, and stand no more. */
+  void stopCandidates() {
+    candidates.forEach(Candidate::stop);
+  }
+
   void close() {
+    if (closed.get()) {
+      return;
+    }
+    // First, so that a leader's work can finish under a valid hold and with other locks.
+    stopCandidates();
+    long patience = now() + backend.timing().lease().toNanos();
+    candidates.forEach(candidate -> candidate.awaitStop(patience - now()));
     if (!closed.compareAndSet(false, true)) {
       return;
     }
@@ -159,20 +174,18 @@ final class Engine {
     if (owned != null) {
       owned.stop();
     }
-    List<Claim> waiters = table.waiters();
+    List<Claim> open = table.claims();
     // Waiters go first, or a lock released below would be handed to one of them. The last goes
     // first of all, so that none that is held back is sent in place of another.
-    for (int i = waiters.size() - 1; i >= 0; i--) {
-      waiters.get(i).acquisition().cancel();
+    for (int i = open.size() - 1; i >= 0; i--) {
+      open.get(i).acquisition().cancel();
     }
-    List<Claim> open = table.claims();
-    open.forEach(claim -> claim.acquisition().cancel());
-    long keptFor = 0;
+    long notice = 0;
     for (Claim claim : open) {
-      keptFor = Math.max(keptFor, claim.acquisition().endHoldForShutdown());
+      notice = Math.max(notice, claim.acquisition().endHoldForShutdown());
     }
     noteIfEmptied();
-    Waits.awaitUninterruptibly(emptied, keptFor + timeoutNanos);
+    Waits.awaitUninterruptibly(emptied, notice + timeoutNanos);
     try {
       if (owned != null && owned.distrustsBackend()) {
         // A healthy member may wait that long for its guests.
@@ -183,6 +196,7 @@ final class Engine {
     } finally {
       table.claims().forEach(Claim::abandon);
       threads.stop(timeoutNanos);
+      candidates.forEach(Candidate::abandon);
     }
   }
 

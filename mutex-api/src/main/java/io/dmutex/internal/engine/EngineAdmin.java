@@ -31,6 +31,15 @@ record EngineAdmin(Engine engine) implements MutexAdmin {
   }
 
   @Override
+  public List<MutexInfo> holders(String name) {
+    Names.checkName(name);
+    return ask("list the holders of lock " + Names.quote(name), () -> engine.backend.holders(name))
+        .stream()
+        .sorted(Comparator.comparingLong(MutexInfo::token))
+        .toList();
+  }
+
+  @Override
   public List<MutexInfo> list(String prefix, int limit) {
     Names.checkPrefix(prefix);
     if (limit < 1) {
@@ -81,11 +90,11 @@ record EngineAdmin(Engine engine) implements MutexAdmin {
     if (left <= 0) {
       return false;
     }
-    CompletableFuture<Optional<MutexInfo>> holder = engine.backend.inspect(name);
-    Waits.awaitUninterruptibly(holder, left);
-    holder.cancel(false);
-    return !holder.isCompletedExceptionally()
-        && holder.join().filter(info -> info.holdId().equals(holdId)).isPresent();
+    CompletableFuture<List<MutexInfo>> holders = engine.backend.holders(name);
+    Waits.awaitUninterruptibly(holders, left);
+    holders.cancel(false);
+    return !holders.isCompletedExceptionally()
+        && holders.join().stream().anyMatch(info -> info.holdId().equals(holdId));
   }
 
   private <T> T ask(String action, Supplier<CompletableFuture<T>> question) {

@@ -9,6 +9,7 @@ import io.dmutex.internal.concurrent.Suspensions;
 import io.dmutex.internal.text.Names;
 import io.dmutex.spi.Backend;
 import io.dmutex.spi.Finding;
+import io.dmutex.spi.Limits;
 import java.lang.ref.Reference;
 import java.util.Collection;
 import java.util.List;
@@ -52,7 +53,23 @@ public final class EngineClient implements MutexClient {
 
   @Override
   public Mutex mutex(String name, MutexOptions options) {
-    return mutexFor(List.of(Names.checkName(name)), options);
+    return new EngineMutex(engine, specFor(List.of(Names.checkName(name)), options));
+  }
+
+  @Override
+  public Mutex semaphore(String name, int permits) {
+    return semaphore(name, permits, MutexOptions.defaults());
+  }
+
+  @Override
+  public Mutex semaphore(String name, int permits, MutexOptions options) {
+    LockSpec lock = specFor(List.of(Names.checkName(name)), options);
+    if (permits < 1 || permits > Limits.MAX_PERMITS) {
+      throw new IllegalArgumentException(
+          "A semaphore has from 1 to %d permits, not %d".formatted(Limits.MAX_PERMITS, permits));
+    }
+    engine.backend.checkLimit(permits);
+    return new EngineMutex(engine, lock.withLimit(permits));
   }
 
   @Override
@@ -62,7 +79,7 @@ public final class EngineClient implements MutexClient {
 
   @Override
   public Mutex allOf(Collection<String> names, MutexOptions options) {
-    return mutexFor(Names.inLockOrder(names), options);
+    return new EngineMutex(engine, specFor(Names.inLockOrder(names), options));
   }
 
   @Override
@@ -87,7 +104,10 @@ public final class EngineClient implements MutexClient {
     return adminOf(client).map(EngineAdmin::check).orElse(List.of(NO_BACKEND));
   }
 
-  /** Turns new work away, and returns a future for the end of the client's last open hold. */
+  /**
+   * Ends each leader's term, turns new work away, and returns a future for the end of the client's
+   * last open hold.
+   */
   public static CompletableFuture<Void> drain(MutexClient client) {
     Optional<EngineAdmin> admin;
     try {
@@ -95,6 +115,7 @@ public final class EngineClient implements MutexClient {
     } catch (IllegalStateException closed) {
       admin = Optional.empty();
     }
+    admin.ifPresent(open -> open.engine().stopCandidates());
     return admin
         .map(open -> open.engine().drain.begin())
         .orElseGet(() -> CompletableFuture.completedFuture(null));
@@ -115,8 +136,8 @@ public final class EngineClient implements MutexClient {
     return client.admin() instanceof EngineAdmin admin ? Optional.of(admin) : Optional.empty();
   }
 
-  private Mutex mutexFor(List<String> names, MutexOptions options) {
+  private LockSpec specFor(List<String> names, MutexOptions options) {
     engine.requireOpen();
-    return new EngineMutex(engine, new LockSpec(names, Objects.requireNonNull(options, "options")));
+    return new LockSpec(names, Objects.requireNonNull(options, "options"));
   }
 }

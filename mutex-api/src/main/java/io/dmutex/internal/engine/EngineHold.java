@@ -47,8 +47,8 @@ final class EngineHold implements Hold {
   /** Changed under this monitor. */
   private volatile State state = State.HELD;
 
-  /** Until when the claims outlive the hold, for its minimum. Set as it leaves HELD. */
-  private volatile long keepUntil;
+  /** The end of a leader's work, which a loss waits for too. */
+  private volatile @Nullable CompletableFuture<?> work;
 
   private volatile @Nullable Future<?> lapseTimer;
 
@@ -208,19 +208,17 @@ final class EngineHold implements Hold {
     return released;
   }
 
-  /** Takes the backend's word that the lock is gone. */
-  void lose(String reason) {
-    lose(reason, /* honourMinHold= */ false);
-    if (state == State.CLOSED) {
-      keepUntil = grantedAt; // A break ends a minimum hold.
-      endClaims();
-    }
+  /** Has a loss stop some work, and keep the lock until that has ended or a lease has passed. */
+  void coverWork(Runnable stop, CompletableFuture<?> ended) {
+    work = ended;
+    onLost(loss -> stop.run());
   }
 
   /** Loses the hold, if it is open, and returns the nanoseconds until its release is sent. */
   long endForShutdown() {
-    lose("its client was closed", /* honourMinHold= */ true);
-    return Math.max(keepUntil - engine.now(), notice.hasListeners() ? noticePeriod() : 0);
+    work = null; // The client has waited for it already.
+    lose("its client was closed");
+    return notice.hasListeners() ? noticePeriod() : 0;
   }
 
   /** Returns the nanoseconds of validity left, and loses the hold on finding none. */
@@ -248,13 +246,14 @@ final class EngineHold implements Hold {
     return trouble == null ? reason : reason + " (" + trouble.getMessage() + ")";
   }
 
-  private void lose(String reason, boolean honourMinHold) {
+  /** Ends the hold, if it is open, and tells its holder why. */
+  void lose(String reason) {
     synchronized (this) {
       if (state != State.HELD) {
         return;
       }
       notice.record(reason);
-      leaveHeld(State.LOST, honourMinHold);
+      leaveHeld(State.LOST, /* honourMinHold= */ true);
       try {
         events.publish(MutexEvent.Type.LOST, grantedAt);
       } catch (OutOfMemoryError e) {
@@ -269,11 +268,22 @@ final class EngineHold implements Hold {
     try {
       cancelLapseTimer();
       // The lock may still be ours at the backend, and its holder must hear before any successor.
-      engine.deadlines.atMost(noticePeriod(), notice.deliver()).thenRun(this::endClaims);
+      engine
+          .deadlines
+          .atMost(noticePeriod(), notice.deliver())
+          .thenCompose(told -> awaitWork())
+          .thenRun(this::endClaims);
     } catch (OutOfMemoryError e) {
       owesNotice = true;
       throw e;
     }
+  }
+
+  private CompletableFuture<Void> awaitWork() {
+    CompletableFuture<?> running = work;
+    return engine.deadlines.atMost(
+        engine.backend.timing().lease().toNanos(),
+        running == null ? Outcome.NOTHING_TO_WAIT_FOR : running);
   }
 
   private Release release(boolean honourMinHold) {
@@ -288,7 +298,7 @@ final class EngineHold implements Hold {
       leaveHeld(State.CLOSED, honourMinHold);
     }
     cancelLapseTimer();
-    (keepUntil - engine.now() > 0 ? Outcome.NOTHING_TO_WAIT_FOR : Claim.whenEnded(claims))
+    Claim.whenEnded(claims)
         .thenRun(
             () -> {
               if (wasHeld) {
@@ -301,8 +311,10 @@ final class EngineHold implements Hold {
   }
 
   private void leaveHeld(State next, boolean honourMinHold) {
-    if (state == State.HELD) {
-      keepUntil = grantedAt + (honourMinHold ? Waits.nanos(lock.options().minHold()) : 0);
+    if (state == State.HELD && honourMinHold && !lock.options().minHold().isZero()) {
+      for (Claim claim : claims) {
+        claim.keepMinHold();
+      }
     }
     state = next;
   }
@@ -327,12 +339,7 @@ final class EngineHold implements Hold {
   }
 
   private void endClaims() {
-    long minHoldLeft = keepUntil - engine.now();
-    if (minHoldLeft > 0) {
-      engine.timer.after(minHoldLeft, () -> Claim.endAll(claims));
-    } else {
-      Claim.endAll(claims);
-    }
+    Claim.endAll(claims);
   }
 
   private void cancelLapseTimer() {

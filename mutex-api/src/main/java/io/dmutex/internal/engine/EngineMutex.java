@@ -2,15 +2,20 @@ package io.dmutex.internal.engine;
 
 import io.dmutex.HeldFunction;
 import io.dmutex.Hold;
+import io.dmutex.LeaderWork;
+import io.dmutex.Leadership;
+import io.dmutex.Mutex;
 import io.dmutex.MutexTimeoutException;
 import io.dmutex.MutexUnavailableException;
 import io.dmutex.internal.text.Durations;
+import io.dmutex.spi.Limits;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -108,6 +113,25 @@ record EngineMutex(Engine engine, LockSpec lock) implements ReentrantMutex {
   }
 
   @Override
+  public Mutex shared() {
+    return inForm(Limits.SHARED);
+  }
+
+  @Override
+  public ReadWriteLock asReadWriteLock() {
+    return new ThreadReadWriteLock(shared().asLock(), inForm(Limits.EXCLUSIVE).asLock());
+  }
+
+  @Override
+  public Leadership lead(LeaderWork work) {
+    Objects.requireNonNull(work, "work");
+    if (lock.limit() == Limits.SHARED) {
+      throw new UnsupportedOperationException("Every candidate would lead at once on " + lock);
+    }
+    return Candidate.start(engine, lock, work);
+  }
+
+  @Override
   public boolean isHeldByCurrentThread() {
     return currentHold().filter(Hold::isValid).isPresent();
   }
@@ -143,6 +167,13 @@ record EngineMutex(Engine engine, LockSpec lock) implements ReentrantMutex {
   /** Waits as long as it takes, keeping its place in the queue through interrupts. */
   EngineHold waitUninterruptibly() {
     return holdOrThrow(awaitUninterruptibly(FOR_EVER), FOR_EVER);
+  }
+
+  private EngineMutex inForm(int limit) {
+    if (Limits.isPermit(lock.limit())) {
+      throw new UnsupportedOperationException("A semaphore has no shared form: " + lock);
+    }
+    return new EngineMutex(engine, lock.withLimit(limit));
   }
 
   /** A re-entry waits for nothing, but must refuse the same calls as a first entry. */

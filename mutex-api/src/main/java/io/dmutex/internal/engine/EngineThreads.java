@@ -24,6 +24,9 @@ public interface EngineThreads {
   /** Returns what interrupts holders. No listener, however long it blocks, can hold that up. */
   Executor interrupts();
 
+  /** Returns what runs the work of each leader's term, on a new thread. */
+  Executor leaders();
+
   /** Returns what delivers events, in order. Its {@code execute} takes no lock. */
   Executor events();
 

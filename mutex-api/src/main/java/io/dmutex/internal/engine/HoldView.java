@@ -111,6 +111,6 @@ public sealed class HoldView implements Hold permits ThreadHold {
 
   private UnsupportedOperationException notTheViews() {
     return new UnsupportedOperationException(
-        this + " is released by the unlock(), or the end of the call, that took it");
+        this + " is released by unlock(), or at the end of the call or the term that took it");
   }
 }

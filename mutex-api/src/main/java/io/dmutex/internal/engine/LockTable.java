@@ -2,8 +2,11 @@ package io.dmutex.internal.engine;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -57,14 +60,14 @@ final class LockTable {
     }
   }
 
-  /** Returns the first of a name's grants and sent waiters that passes the test, or null. */
+  /** Returns the first of a name's sent waiters and grants that passes the test, or null. */
   @Nullable Claim findAtBackend(String name, Predicate<Claim> test) {
     Entry entry = entries.get(name);
     if (entry == null) {
       return null;
     }
     synchronized (entry) {
-      return Stream.concat(entry.grants.stream(), entry.waiters.sent().stream())
+      return Stream.concat(entry.waiters.sent().stream(), entry.grants.stream())
           .filter(test)
           .findFirst()
           .orElse(null);
@@ -72,11 +75,11 @@ final class LockTable {
   }
 
   void addOwner(String name, Ownership owner) {
-    change(name, entry -> entry.owners.add(owner));
+    change(name, entry -> entry.owners.put(owner.thread(), owner) == null);
   }
 
   void removeOwner(String name, Ownership owner) {
-    change(name, entry -> entry.owners.remove(owner));
+    change(name, entry -> entry.owners.remove(owner.thread(), owner));
   }
 
   /** Returns the thread's ownership of a name, whether or not its hold is still valid. */
@@ -101,7 +104,7 @@ final class LockTable {
   }
 
   List<Ownership> owners() {
-    return collect(entry -> entry.owners);
+    return collect(entry -> entry.owners.values());
   }
 
   private boolean change(String name, Predicate<Entry> change) {
@@ -132,11 +135,11 @@ final class LockTable {
   private static final class Entry {
     final Waiters waiters = new Waiters();
 
-    /** More than one only while an earlier grant's release is on its way. */
-    final List<Claim> grants = new ArrayList<>(1);
+    /** Several if the name is shared, or while an earlier grant's release is on its way. */
+    final Set<Claim> grants = new LinkedHashSet<>(2);
 
-    /** More than one only while a thread that has lost the lock has not yet left it. */
-    final List<Ownership> owners = new ArrayList<>(0);
+    /** Several if the name is shared, or while a thread that has lost it has not yet left it. */
+    final Map<Thread, Ownership> owners = new HashMap<>(0);
 
     boolean dropped;
 
@@ -150,12 +153,7 @@ final class LockTable {
     }
 
     synchronized @Nullable Ownership ownerOf(Thread thread) {
-      for (Ownership owner : owners) {
-        if (owner.thread().equals(thread)) {
-          return owner;
-        }
-      }
-      return null;
+      return owners.get(thread);
     }
   }
 }

@@ -2,24 +2,29 @@ package io.dmutex.internal.engine;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A hold that belongs to a thread, and the count of that thread's entries into it.
+ * A hold that belongs to a thread, and the count of that thread's entries into it. Each entry has
+ * the limit of its own form, so that a writer who also reads can give up either first.
  *
  * <p>Invariant: it is in the lock table while the thread has an entry, and its hold is kept while
  * there is an entry or a detached one.
  */
 final class Ownership {
+  private record Locked(String name, int limit) {}
+
   private final LockTable table;
   private final Thread thread = Thread.currentThread();
   private final EngineHold hold;
 
-  /** For each name, the calls of {@code lock()} that are not yet undone. Each is an entry too. */
-  private final Map<String, Long> lockCounts = new HashMap<>(0);
+  /** The calls of {@code lock()} that are not yet undone. Each is an entry too. */
+  private final Map<Locked, Long> lockCounts = new HashMap<>(0);
 
-  private long entries = 1;
+  private final NavigableMap<Integer, Long> entriesByLimit = new TreeMap<>();
   private long detached;
 
   /** The end of the work that runs under the hold on other threads. */
@@ -31,8 +36,9 @@ final class Ownership {
   }
 
   /** Makes the calling thread the owner of a new hold, with one entry. */
-  static Ownership of(LockTable table, EngineHold hold) {
+  static Ownership of(LockTable table, EngineHold hold, int limit) {
     Ownership ownership = new Ownership(table, hold);
+    ownership.entriesByLimit.put(limit, 1L);
     hold.names().forEach(name -> table.addOwner(name, ownership));
     return ownership;
   }
@@ -46,13 +52,25 @@ final class Ownership {
   }
 
   /** Counts one more entry. False if another thread has just closed the last one. */
-  synchronized boolean enter() {
-    entries += entries > 0 ? 1 : 0;
-    return entries > 0;
+  synchronized boolean enter(int limit) {
+    if (entriesByLimit.isEmpty()) {
+      return false;
+    }
+    entriesByLimit.merge(limit, 1L, Long::sum);
+    return true;
+  }
+
+  /** Tells whether the thread has an entry that admits no more holders than that. */
+  synchronized boolean covers(int limit) {
+    return entriesByLimit.floorKey(limit) != null;
+  }
+
+  synchronized boolean hasEntries() {
+    return !entriesByLimit.isEmpty();
   }
 
   synchronized boolean hasSeveralEntries() {
-    return entries > 1;
+    return entriesByLimit.values().stream().mapToLong(Long::longValue).sum() > 1;
   }
 
   synchronized void lendUntil(CompletableFuture<?> end) {
@@ -72,43 +90,54 @@ final class Ownership {
   }
 
   /** Counts a {@code lock()} of one name. The thread must have an entry already. */
-  synchronized void lock(String name) {
-    lockCounts.merge(name, 1L, Long::sum);
-    entries++;
+  synchronized void lock(String name, int limit) {
+    lockCounts.merge(new Locked(name, limit), 1L, Long::sum);
+    enter(limit);
   }
 
-  synchronized boolean isLocked(String name) {
-    return lockCounts.containsKey(name);
+  synchronized boolean isLocked(String name, int limit) {
+    return lockCounts.containsKey(new Locked(name, limit));
   }
 
   /** Counts an {@code unlock()} of one name, and tells whether to release the hold. */
-  synchronized boolean unlock(String name) {
-    lockCounts.computeIfPresent(name, (unused, count) -> count == 1 ? null : count - 1);
-    return exit();
+  synchronized boolean unlock(String name, int limit) {
+    countDown(lockCounts, new Locked(name, limit));
+    return exit(limit);
   }
 
   /** Ends one entry, and tells whether to release the hold. */
-  synchronized boolean exit() {
-    if (entries > 0 && --entries == 0) {
-      hold.names().forEach(name -> table.removeOwner(name, this));
-    }
-    return entries == 0 && detached == 0;
+  synchronized boolean exit(int limit) {
+    countDown(entriesByLimit, limit);
+    return leaveTableIfUnused();
   }
 
   /** Turns an entry into one that keeps the hold, but no longer lets the thread re-enter. */
-  synchronized void detach() {
+  synchronized void detach(int limit) {
     detached++;
-    exit();
+    exit(limit);
   }
 
   /** Ends a detached entry, and tells whether to release the hold. */
   synchronized boolean exitDetached() {
-    return --detached == 0 && entries == 0;
+    return --detached == 0 && !hasEntries();
   }
 
   /** Ends every entry of a thread that has ended, and tells whether to release the hold. */
   synchronized boolean abandon() {
-    entries = Math.min(entries, 1);
-    return entries > 0 && exit();
+    boolean hadEntries = hasEntries();
+    entriesByLimit.clear();
+    return leaveTableIfUnused() && hadEntries;
+  }
+
+  private boolean leaveTableIfUnused() {
+    if (hasEntries()) {
+      return false;
+    }
+    hold.names().forEach(name -> table.removeOwner(name, this));
+    return detached == 0;
+  }
+
+  private static <K> void countDown(Map<K, Long> counts, K key) {
+    counts.computeIfPresent(key, (unused, count) -> count == 1 ? null : count - 1);
   }
 }

@@ -73,6 +73,11 @@ final class SystemThreads implements EngineThreads {
   }
 
   @Override
+  public Executor leaders() {
+    return work -> threads.factory("leader").newThread(work).start();
+  }
+
+  @Override
   public Executor events() {
     // Starting a thread takes a lock, so the first event must not be what starts it.
     events.prestartCoreThread();

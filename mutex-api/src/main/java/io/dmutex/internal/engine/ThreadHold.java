@@ -39,7 +39,7 @@ public final class ThreadHold extends HoldView {
   public synchronized void detach() {
     if (state == State.ENTERED) {
       state = State.DETACHED;
-      owners.forEach(Ownership::detach);
+      owners.forEach(owner -> owner.detach(lock.limit()));
     }
   }
 
@@ -116,7 +116,7 @@ public final class ThreadHold extends HoldView {
     }
     List<EngineHold> due = new ArrayList<>(1);
     for (Ownership owner : owners) {
-      if (state == State.DETACHED ? owner.exitDetached() : owner.exit()) {
+      if (state == State.DETACHED ? owner.exitDetached() : owner.exit(lock.limit())) {
         due.add(owner.hold());
       } else {
         // They would pile up in a long outer hold.

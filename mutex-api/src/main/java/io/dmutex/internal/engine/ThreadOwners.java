@@ -2,6 +2,7 @@ package io.dmutex.internal.engine;
 
 import io.dmutex.Hold;
 import io.dmutex.internal.text.Names;
+import io.dmutex.spi.Limits;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -35,10 +36,13 @@ final class ThreadOwners {
    *
    * @return null if a name that the thread lacks is busy
    * @throws MutexLostException if the thread has one of the names, and has lost it
-   * @throws IllegalStateException if it has lent one of them to asynchronous work
+   * @throws IllegalStateException if it has lent one of them to asynchronous work, or has it only
+   *     in a form that admits more holders
    */
   <X extends Exception> @Nullable ThreadHold enter(LockSpec lock, Acquirer<X> acquirer) throws X {
     engine.requireOpen();
+    refuseUpgrade(lock);
+    int limit = lock.limit();
     List<Ownership> entered = new ArrayList<>(1);
     List<String> missing = new ArrayList<>(1);
     for (String name : lock.names()) {
@@ -46,7 +50,7 @@ final class ThreadOwners {
       if (owner != null && entered.contains(owner)) {
         continue;
       }
-      if (owner != null && owner.enter()) {
+      if (owner != null && owner.enter(limit)) {
         entered.add(owner);
       } else {
         missing.add(name);
@@ -56,20 +60,21 @@ final class ThreadOwners {
     try {
       entered.forEach(Ownership::checkReentry);
       if (!missing.isEmpty()) {
-        EngineHold hold =
-            acquirer.acquire(new EngineMutex(engine, new LockSpec(missing, lock.options())));
+        EngineHold hold = acquirer.acquire(new EngineMutex(engine, lock.withNames(missing)));
         if (hold == null) {
           return null;
         }
         List<Ownership> earlier = List.copyOf(entered);
-        entered.add(Ownership.of(engine.table, hold));
+        entered.add(Ownership.of(engine.table, hold, limit));
         earlier.forEach(owner -> owner.hold().ensureValid()); // They may be lost by now.
       }
       complete = true;
       return new ThreadHold(lock, entered);
     } finally {
       if (!complete) {
-        entered.stream().filter(Ownership::exit).forEach(owner -> owner.hold().releaseAsync());
+        entered.stream()
+            .filter(owner -> owner.exit(limit))
+            .forEach(owner -> owner.hold().releaseAsync());
       }
     }
   }
@@ -78,7 +83,7 @@ final class ThreadOwners {
   <X extends Exception> boolean lock(LockSpec lock, Acquirer<X> acquirer) throws X {
     ThreadHold entry = enter(lock, acquirer);
     if (entry != null) {
-      lock.names().forEach(name -> entry.ownerOf(name).lock(name));
+      lock.names().forEach(name -> entry.ownerOf(name).lock(name, lock.limit()));
       entry.exit();
     }
     return entry != null;
@@ -89,14 +94,14 @@ final class ThreadOwners {
     List<Ownership> owners = new ArrayList<>(1);
     for (String name : lock.names()) {
       Ownership owner = ownerOf(name);
-      if (owner == null || !owner.isLocked(name)) {
+      if (owner == null || !owner.isLocked(name, lock.limit())) {
         throw new IllegalMonitorStateException("This thread has not locked " + lock);
       }
       owners.add(owner);
     }
     List<EngineHold> due = new ArrayList<>(1);
     for (int i = 0; i < owners.size(); i++) {
-      if (owners.get(i).unlock(lock.names().get(i))) {
+      if (owners.get(i).unlock(lock.names().get(i), lock.limit())) {
         due.add(owners.get(i).hold());
       }
     }
@@ -108,7 +113,7 @@ final class ThreadOwners {
     Set<Ownership> owners = new LinkedHashSet<>();
     for (String name : lock.names()) {
       Ownership owner = ownerOf(name);
-      if (owner == null) {
+      if (owner == null || !owner.covers(lock.limit())) {
         return Optional.empty();
       }
       owners.add(owner);
@@ -144,6 +149,20 @@ final class ThreadOwners {
   static void finish(List<Ownership> owners, List<EngineHold> due) {
     due.forEach(EngineHold::closeQuietly);
     owners.forEach(owner -> owner.hold().throwIfLost());
+  }
+
+  /** Two readers that both waited to become the writer would wait for each other for ever. */
+  private void refuseUpgrade(LockSpec lock) {
+    for (String name : lock.names()) {
+      Ownership owner = ownerOf(name);
+      if (owner != null && !owner.covers(lock.limit()) && owner.hasEntries()) {
+        throw new IllegalStateException(
+            ("This thread shares lock %s with others, so it cannot also take %s: it would wait for"
+                    + " itself. Release what it has first")
+                .formatted(
+                    Names.quote(name), lock.limit() == Limits.EXCLUSIVE ? "it exclusively" : lock));
+      }
+    }
   }
 
   private @Nullable Ownership ownerOf(String name) {

@@ -5,6 +5,7 @@ import io.dmutex.MutexException;
 import io.dmutex.MutexOptions;
 import io.dmutex.MutexUnavailableException;
 import io.dmutex.spi.Finding;
+import io.dmutex.spi.Limits;
 import io.dmutex.spi.RestartWaitException;
 import java.util.List;
 import java.util.Objects;
@@ -26,7 +27,9 @@ final class TrialLock {
     String name = "dmutex-check-" + UUID.randomUUID();
     MutexOptions options = MutexOptions.defaults().withLabel("check");
     EngineMutex mutex =
-        new EngineMutex(engine, new LockSpec(List.of(name), options, /* isObserved= */ false));
+        new EngineMutex(
+            engine,
+            new LockSpec(List.of(name), Limits.EXCLUSIVE, options, /* isObserved= */ false));
     long deadline = engine.now() + engine.timeoutNanos;
     try {
       EngineHold first = mutex.tryOnce();

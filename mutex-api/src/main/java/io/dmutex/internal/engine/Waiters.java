@@ -72,8 +72,9 @@ final class Waiters {
   }
 
   private boolean hasRoomFor(Claim claim, int maxSent) {
-    long inTime = claim.acquisition().nanosLeft() / TIME_PER_WAITER_AHEAD;
-    return sent.size() < Math.min(maxSent, Math.max(MIN_SENT, inTime));
+    // As many are served at a time as may hold at once.
+    long turns = Math.min(maxSent, claim.acquisition().nanosLeft() / TIME_PER_WAITER_AHEAD);
+    return sent.size() < Math.min(maxSent, Math.max(MIN_SENT, turns) * claim.acquisition().limit());
   }
 
   private static boolean isRunningOut(Claim claim) {

@@ -15,6 +15,7 @@ public abstract class LeaseAttempt implements Attempt {
   protected final LockRequest request;
   protected final LockListener listener;
   private final CompletableFuture<Ending> ended = new CompletableFuture<>();
+  private Operation leaveOperation = Operation.LEAVE;
 
   /** For subclasses. */
   protected LeaseAttempt(LeaseDriver driver, LockRequest request, LockListener listener) {
@@ -25,10 +26,25 @@ public abstract class LeaseAttempt implements Attempt {
 
   @Override
   public final CompletableFuture<Ending> end() {
+    return endWith(Operation.LEAVE);
+  }
+
+  @Override
+  public final CompletableFuture<Ending> endKeepingMinHold() {
+    return endWith(Operation.RELEASE);
+  }
+
+  /** Returns what the senders send when they leave. */
+  final Operation leaveOperation() {
+    return leaveOperation;
+  }
+
+  private CompletableFuture<Ending> endWith(Operation operation) {
     driver
         .scheduler()
         .execute(
             () -> {
+              leaveOperation = operation;
               driver.remove(this);
               leave();
             });

@@ -6,11 +6,15 @@ package io.dmutex.internal.lease;
  *
  * <ul>
  *   <li>Each grant of a name has a larger token than the last, even after a loss of data.
- *   <li>An operation that finds a lock expired first hands it to its first living waiter.
+ *   <li>A lock is granted by the rule of {@link io.dmutex.spi.Limits}, and each hold expires alone.
+ *   <li>An operation that finds room in a lock first hands it to its first living waiters.
  *   <li>An attempt that asks again keeps its ticket, or its grant, and gets a whole lease for it.
  *   <li>A hand-over's {@link Hint} has the ticket of the place that was granted.
  *   <li>With PAUSED, the reply's {@link StoreState} must say how long the wait lasts.
- *   <li>Breaking a hold makes its renewals answer BROKEN, and leaves the name taken.
+ *   <li>A minimum hold is recorded by the first answer of GRANTED or DONE, and counts from then. A
+ *       hand-over does not record it, since that waiter may be dead.
+ *   <li>Breaking a hold makes its renewals answer BROKEN and ends its minimum. The name stays taken
+ *       until the hold has been released or its lease has run out.
  * </ul>
  *
  * @param mayCreate whether it can leave a hold or a place where the attempt had none
@@ -39,4 +43,12 @@ public record Operation(String name, boolean mayCreate) {
    * its first waiter, until the deadline that this waiter's place already has, and with a hint.
    */
   public static final Operation LEAVE = new Operation("leave", false);
+
+  /** Like {@link #LEAVE}, but a hold within its minimum goes on counting until that has passed. */
+  public static final Operation RELEASE = new Operation("release", false);
+
+  /** Tells whether this is the last operation of an attempt. */
+  public boolean leaves() {
+    return equals(LEAVE) || equals(RELEASE);
+  }
 }

@@ -69,7 +69,7 @@ final class QueueAttempt extends LeaseAttempt {
   protected void hinted(int unused, Hint hint) {
     boolean grant = hint.token() > 0;
     if (grant && state == State.QUEUED && hint.ticket() == ticket) {
-      granted(hint.token());
+      granted(hint.token(), /* byHint= */ true);
     } else if (grant && state == State.ASKING) {
       earlyHint = hint;
     } else if (!grant || state == State.QUEUED) {
@@ -106,7 +106,7 @@ final class QueueAttempt extends LeaseAttempt {
     }
     confirmedAt = reply.sentAt();
     switch (status) {
-      case GRANTED -> granted(reply.number());
+      case GRANTED -> granted(reply.number(), /* byHint= */ false);
       case QUEUED -> queued(reply);
       case PAUSED -> paused(reply);
       case DONE -> confirmed();
@@ -149,7 +149,7 @@ final class QueueAttempt extends LeaseAttempt {
     Hint hint = earlyHint;
     earlyHint = null;
     if (hint != null && hint.ticket() == ticket) {
-      granted(hint.token());
+      granted(hint.token(), /* byHint= */ true);
       return;
     }
     setQueued(true);
@@ -169,7 +169,7 @@ final class QueueAttempt extends LeaseAttempt {
     }
   }
 
-  private void granted(long drawn) {
+  private void granted(long drawn, boolean byHint) {
     state = State.GRANTED;
     token = drawn;
     setQueued(false);
@@ -184,6 +184,8 @@ final class QueueAttempt extends LeaseAttempt {
         || driver.store(0).subscribedAfter(confirmedAt)) {
       // The grant is nearly over, or may be from a new primary that missed the last heartbeat.
       sender.send();
+    } else if (byHint && request.minHoldMillis() > 0) {
+      sender.send(); // The renewal records the minimum hold.
     } else {
       confirmed();
     }

@@ -77,7 +77,7 @@ public final class Sender {
         begin(next);
       }
     } else if (mayHaveStoredState && leaveDeadline - driver.scheduler().now() > 0) {
-      begin(attempt.ask(Operation.LEAVE, 0, StoreRequest.Priority.URGENT));
+      begin(attempt.ask(attempt.leaveOperation(), 0, StoreRequest.Priority.URGENT));
     } else {
       finish(Departure.UNCONFIRMED);
     }
@@ -136,7 +136,7 @@ public final class Sender {
   private void answered(StoreRequest asked, Reply reply) {
     failures = 0;
     boolean gone = reply.status() == Status.GONE;
-    if (asked.operation().equals(Operation.LEAVE)) {
+    if (asked.operation().leaves()) {
       finish(gone && !leaveMayHaveRun ? Departure.NOT_HELD : Departure.CLEARED);
       return;
     }
@@ -156,7 +156,7 @@ public final class Sender {
 
   private void failed(StoreRequest asked, StoreFailure failure, boolean mayHaveRun) {
     mayHaveStoredState |= mayHaveRun;
-    if (asked.operation().equals(Operation.LEAVE)) {
+    if (asked.operation().leaves()) {
       leaveMayHaveRun |= mayHaveRun;
       mayHaveStoredState &= failure.kind() != StoreFailure.Kind.DENIED;
     }

@@ -57,14 +57,29 @@ final class MemoryBackend implements Backend {
 
   @Override
   public Attempt request(LockRequest request, LockListener listener) {
-    MemoryLocks.Entry entry = new MemoryLocks.Entry(request, listener);
+    MemoryLock.Entry entry = new MemoryLock.Entry(request, listener);
     shared.scheduler.execute(() -> shared.table.request(entry));
-    return () -> supplyAsync(() -> shared.table.end(entry), shared.scheduler);
+    return new Attempt() {
+      @Override
+      public CompletableFuture<Ending> end() {
+        return supplyAsync(() -> shared.table.end(entry), shared.scheduler);
+      }
+
+      @Override
+      public CompletableFuture<Ending> endKeepingMinHold() {
+        return supplyAsync(() -> shared.table.endKeepingMinHold(entry), shared.scheduler);
+      }
+    };
   }
 
   @Override
   public CompletableFuture<Optional<MutexInfo>> inspect(String lock) {
-    return supplyAsync(() -> shared.table.inspect(lock), shared.scheduler);
+    return supplyAsync(() -> shared.table.holders(lock).findFirst(), shared.scheduler);
+  }
+
+  @Override
+  public CompletableFuture<List<MutexInfo>> holders(String lock) {
+    return supplyAsync(() -> shared.table.holders(lock).toList(), shared.scheduler);
   }
 
   @Override
@@ -101,7 +116,7 @@ final class MemoryBackend implements Backend {
     int clients;
 
     Shared(String name) {
-      table = new MemoryLocks(() -> FLOOR_BY_NAME.getOrDefault(name, 0L));
+      table = new MemoryLocks(scheduler, () -> FLOOR_BY_NAME.getOrDefault(name, 0L));
     }
   }
 }

@@ -105,24 +105,22 @@ class HoldTest {
   }
 
   @Test
-  void shutdownDoesNotSitOutTheMinimumOfAHoldThatIsLost() throws Exception {
-    backend.onEnd = CompletableFuture::new;
+  void theBackendKeepsAMinimumHoldUnlessNoCallerSawTheGrant() throws Exception {
     MutexClient client = MutexClients.of(backend);
-    client.mutex("a", KEPT).acquire();
-    backend.next().listener().lost("its session expired");
-    assertThat(closing(client)).succeedsWithin(SOON);
-  }
+    client.mutex("closed", KEPT).acquire().close();
+    assertThat(backend.next().ended()).isCompletedWithValue(true);
 
-  @Test
-  void aLockThatIsLostWhileKeptForItsMinimumIsGivenUp() throws Exception {
-    backend.onEnd = CompletableFuture::new;
-    MutexClient client = MutexClients.of(backend);
-    client.mutex("a", KEPT).acquire().close();
-    Request request = backend.next();
-    assertThat(request.ended()).isNotDone();
-    request.listener().lost("its session expired");
-    assertThat(request.ended()).succeedsWithin(SOON);
+    client.mutex("lost", KEPT).acquire();
+    Request lost = backend.next();
+    lost.listener().lost("its session expired");
+    assertThat(lost.ended()).succeedsWithin(SOON).isEqualTo(true);
+
+    ((EngineHold) client.mutex("unseen", KEPT).acquire()).discard();
+    assertThat(backend.next().ended()).isCompletedWithValue(false);
+
+    client.mutex("open", KEPT).acquire();
     assertThat(closing(client)).succeedsWithin(SOON);
+    assertThat(backend.next().ended()).isCompletedWithValue(true);
   }
 
   @Test

@@ -80,6 +80,11 @@ final class ManualThreads implements EngineThreads, Scheduler {
   }
 
   @Override
+  public Executor leaders() {
+    throw new UnsupportedOperationException("A leader's work needs a real thread");
+  }
+
+  @Override
   public Executor events() {
     return this;
   }

@@ -21,7 +21,7 @@ import java.util.function.Supplier;
 final class ScriptedBackend implements Backend {
   static final Duration LONG = Duration.ofHours(1);
 
-  /** A request, and how often the engine has ended it. */
+  /** A request, how often the engine has ended it, and whether that kept its minimum hold. */
   record Request(
       LockRequest asked,
       LockListener listener,
@@ -69,10 +69,22 @@ final class ScriptedBackend implements Backend {
     Request request = new Request(asked, listener, new AtomicInteger(), new CompletableFuture<>());
     onRequest.accept(request);
     requests.add(request);
-    return () -> {
-      request.ends().incrementAndGet();
-      request.ended().complete(true);
-      return onEnd.get();
+    return new Attempt() {
+      @Override
+      public CompletableFuture<Ending> end() {
+        return end(false);
+      }
+
+      @Override
+      public CompletableFuture<Ending> endKeepingMinHold() {
+        return end(true);
+      }
+
+      private CompletableFuture<Ending> end(boolean keepsMinHold) {
+        request.ends().incrementAndGet();
+        request.ended().complete(keepsMinHold);
+        return onEnd.get();
+      }
     };
   }
 

@@ -2,7 +2,7 @@ package io.dmutex.testkit.contract;
 
 /** What excuses a backend from a case. A harness must declare it, and nothing else is excused. */
 public enum Exemption {
-  /** Redlock has no shared queue. */
+  /** Redlock has no shared queue, and cannot count permits. */
   REDLOCK,
 
   /** A token ring serves its members in ring order. */

@@ -49,8 +49,9 @@ public final class FakeLocks implements AutoCloseable {
   }
 
   /**
-   * Takes a lock from its holder, as when its lease runs out. When this returns the hold is
-   * invalid, its listeners have had up to a second to finish, and the next waiter may be served.
+   * Takes a lock from all of its holders, as when their leases run out, and ends any minimum hold.
+   * When this returns the holds are invalid, their listeners have had up to a second to finish, a
+   * leader's work has had up to a lease, and the next waiter may be served.
    *
    * @throws IllegalStateException if nobody holds the lock
    */
@@ -90,7 +91,7 @@ public final class FakeLocks implements AutoCloseable {
 
   /** Tells whether anyone holds a lock. It answers during an outage too. */
   public boolean isHeld(String name) {
-    return server.holderOf(Names.checkName(name)).isPresent();
+    return !server.holdersOf(Names.checkName(name)).isEmpty();
   }
 
   /** Closes {@link #client()} and ends the holds of {@link #holdElsewhere}. */

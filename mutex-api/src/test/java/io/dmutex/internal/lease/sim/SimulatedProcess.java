@@ -109,6 +109,11 @@ final class SimulatedProcess implements Scheduler, EngineThreads {
   }
 
   @Override
+  public Executor leaders() {
+    throw new UnsupportedOperationException("A leader's work needs a real thread");
+  }
+
+  @Override
   public Executor events() {
     return this;
   }

@@ -29,6 +29,11 @@ record FakeBackend(FakeServer server, Timing timing) implements Backend {
   }
 
   @Override
+  public CompletableFuture<List<MutexInfo>> holders(String name) {
+    return server.ask(locks -> locks.holders(name));
+  }
+
+  @Override
   public CompletableFuture<List<MutexInfo>> list(String prefix, int limit) {
     return server.ask(locks -> locks.list(prefix, limit));
   }

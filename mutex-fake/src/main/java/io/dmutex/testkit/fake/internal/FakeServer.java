@@ -62,23 +62,25 @@ public final class FakeServer implements AutoCloseable {
     return FakeProvider.SCHEME + "://" + name;
   }
 
-  /** Returns the id of the hold that has the lock. */
-  public Optional<String> holderOf(String lock) {
-    return supplyAsync(() -> locks.inspect(lock), serial).join().join().map(MutexInfo::holdId);
+  /** Returns the ids of the holds that have the lock. */
+  public List<String> holdersOf(String lock) {
+    return supplyAsync(() -> locks.holders(lock), serial).join().join().stream()
+        .map(MutexInfo::holdId)
+        .toList();
   }
 
-  /** Tells the lock's holder that it is lost, and then frees it. False if there is no holder. */
+  /** Tells the lock's holders that it is lost, and then frees it. False if there is no holder. */
   public boolean lose(String lock) {
-    Optional<String> holder = holderOf(lock);
-    Optional<FakeAttempt> found =
-        supplyAsync(() -> holder.map(id -> attempts.get(new Key(lock, id))), serial).join();
-    if (found.isEmpty()) {
-      return false;
+    List<String> holders = holdersOf(lock);
+    for (String id : holders) {
+      Optional<FakeAttempt> found =
+          supplyAsync(() -> Optional.ofNullable(attempts.get(new Key(lock, id))), serial).join();
+      found.ifPresent(attempt -> attempt.listener.lost("the test said so"));
+      // The engine ends the attempt once it has told the holder.
+      found.ifPresent(attempt -> attempt.ended.join());
+      locks.breakHold(lock, id).join(); // A minimum hold may be left.
     }
-    FakeAttempt attempt = found.get();
-    attempt.listener.lost("the test said so");
-    attempt.ended.join(); // The engine ends the attempt once it has told the holder.
-    return true;
+    return !holders.isEmpty();
   }
 
   /** Begins an outage. */
@@ -122,10 +124,17 @@ public final class FakeServer implements AutoCloseable {
   Attempt request(LockRequest request, LockListener listener) {
     FakeAttempt attempt = new FakeAttempt(request, listener);
     serial.execute(() -> receive(attempt));
-    return () ->
-        supplyAsync(() -> end(attempt), serial)
-            .thenCompose(Function.identity())
-            .whenComplete((ending, never) -> attempt.ended.complete(true));
+    return new Attempt() {
+      @Override
+      public CompletableFuture<Ending> end() {
+        return endSoon(attempt, Attempt::end);
+      }
+
+      @Override
+      public CompletableFuture<Ending> endKeepingMinHold() {
+        return endSoon(attempt, Attempt::endKeepingMinHold);
+      }
+    };
   }
 
   <T> CompletableFuture<T> ask(Function<Backend, CompletableFuture<T>> question) {
@@ -153,19 +162,29 @@ public final class FakeServer implements AutoCloseable {
     }
   }
 
-  private CompletableFuture<Attempt.Ending> end(FakeAttempt attempt) {
+  private CompletableFuture<Attempt.Ending> endSoon(FakeAttempt attempt, WayToEnd way) {
+    return supplyAsync(() -> end(attempt, way), serial)
+        .thenCompose(Function.identity())
+        .whenComplete((ending, never) -> attempt.ended.complete(true));
+  }
+
+  private CompletableFuture<Attempt.Ending> end(FakeAttempt attempt, WayToEnd way) {
     Attempt forwarded = attempt.forwarded;
     if (attempts.remove(attempt.key) != null && forwarded != null) {
       if (!down) {
-        return forwarded.end();
+        return way.end(forwarded);
       }
-      afterOutage.add(forwarded::end);
+      afterOutage.add(() -> way.end(forwarded));
     }
     return completedFuture(Attempt.Ending.ENDED);
   }
 
   private static Exception outage() {
     return new ConnectException("the test took it down");
+  }
+
+  private interface WayToEnd {
+    CompletableFuture<Attempt.Ending> end(Attempt attempt);
   }
 
   private record Key(String lock, String id) {}

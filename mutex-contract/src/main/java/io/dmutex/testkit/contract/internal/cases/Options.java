@@ -12,7 +12,6 @@ import io.dmutex.MutexOptions;
 import io.dmutex.testkit.contract.internal.run.Case;
 import io.dmutex.testkit.contract.internal.run.CaseContext;
 import io.dmutex.testkit.contract.internal.run.Task;
-import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 
@@ -31,19 +30,6 @@ final class Options {
     assertThat(losses.count()).isOne();
     assertThat(since(start)).isGreaterThanOrEqualTo(ctx.leases(0.4));
     assertThatThrownBy(hold::close).isInstanceOf(MutexLostException.class);
-  }
-
-  @Case
-  static void aMinimumHoldKeepsTheLockAfterCloseHasReturned(CaseContext ctx) throws Exception {
-    Duration least = ctx.leases(1.3);
-    long start = System.nanoTime();
-    Hold hold = ctx.hold(ctx.a().mutex(ctx.name(), MutexOptions.defaults().withMinHold(least)));
-    long closing = System.nanoTime();
-    hold.close();
-    assertThat(since(closing)).isLessThan(ctx.leases(1));
-    assertThat(hold.isValid()).isFalse();
-    ctx.hold(ctx.b());
-    assertThat(since(start)).isGreaterThanOrEqualTo(least);
   }
 
   @Case

@@ -15,11 +15,9 @@ import io.dmutex.Mutex;
 import io.dmutex.MutexAdmin;
 import io.dmutex.MutexClient;
 import io.dmutex.MutexLostException;
-import io.dmutex.MutexOptions;
 import io.dmutex.testkit.contract.internal.run.Case;
 import io.dmutex.testkit.contract.internal.run.CaseContext;
 import io.dmutex.testkit.contract.internal.run.Task;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -60,22 +58,6 @@ final class Shutdown {
     ctx.assertSoonFree(ctx.name("own"));
     other.close();
     ctx.assertSoonFree(ctx.name());
-  }
-
-  @Case(OWN_CLIENT)
-  static void closeWaitsForAMinimumHold(CaseContext ctx) throws Exception {
-    long start = System.nanoTime();
-    ctx.hold(ctx.a().mutex(ctx.name(), MutexOptions.defaults().withMinHold(ctx.leases(0.5))))
-        .close();
-    Task<Duration> successor =
-        Task.call(
-            () -> {
-              ctx.hold(ctx.b());
-              return since(start);
-            });
-    ctx.a().close();
-    assertThat(since(start)).isGreaterThanOrEqualTo(ctx.leases(0.5));
-    assertThat(successor.get()).isGreaterThanOrEqualTo(ctx.leases(0.5));
   }
 
   @Case(OWN_CLIENT)

@@ -194,9 +194,19 @@ public final class CaseContext implements AutoCloseable {
 
   /** Begins to acquire the case's name, which is held, and returns once it has that place. */
   public CompletableFuture<Hold> queue(MutexClient client, int place) throws Exception {
-    CompletableFuture<Hold> grant = ask(client.mutex(name));
+    return queue(client.mutex(name), place);
+  }
+
+  /** Does the same for another form of the case's name. */
+  public CompletableFuture<Hold> queue(Mutex mutex, int place) throws Exception {
+    CompletableFuture<Hold> grant = ask(mutex);
     awaitWaiters(name, place);
     return grant;
+  }
+
+  /** Returns the ids of the holds on the case's name. */
+  public List<String> holdIds() {
+    return b().admin().holders(name).stream().map(MutexInfo::holdId).toList();
   }
 
   /** Waits until a held name has exactly so many waiters. */

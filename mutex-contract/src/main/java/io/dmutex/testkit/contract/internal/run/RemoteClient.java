@@ -5,10 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
+import io.dmutex.MutexOptions;
 import io.dmutex.testkit.process.ChildJvm;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.time.Duration;
 import java.util.Objects;
 
 /** A client in another JVM, driven by lines on its standard input. */
@@ -29,6 +31,12 @@ public final class RemoteClient {
   public long hold(String name) throws InterruptedException {
     jvm.send("hold " + name);
     return Long.parseLong(jvm.await("token"));
+  }
+
+  /** Acquires the name with a minimum hold of an hour. */
+  public void holdForAtLeastAnHour(String name) throws InterruptedException {
+    jvm.send("keep " + name);
+    jvm.await("kept");
   }
 
   /** Joins the name's queue. It prints {@code granted}, and the token, when its turn comes. */
@@ -64,6 +72,11 @@ public final class RemoteClient {
           hold = client.mutex(words[1]).acquire(MAX_WAIT);
           hold.onLost(loss -> System.out.println("lost"));
           System.out.println("token " + hold.fencingToken());
+        }
+        case "keep" -> {
+          MutexOptions options = MutexOptions.defaults().withMinHold(Duration.ofHours(1));
+          hold = client.mutex(words[1], options).acquire(MAX_WAIT);
+          System.out.println("kept");
         }
         case "queue" -> {
           client
