@@ -76,7 +76,8 @@ public final class ZooKeeperMutexBuilder {
 
   /**
    * Sets the node whose children are the locks, below any chroot and namespace. The default is the
-   * URI's path, or else {@code /dmutex}.
+   * URI's path, or else {@code /dmutex}. With {@code /}, the lock {@code orders} is {@code
+   * /orders}.
    *
    * @throws IllegalArgumentException if ZooKeeper allows no such path
    */

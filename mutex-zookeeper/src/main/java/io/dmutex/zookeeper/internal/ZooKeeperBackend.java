@@ -1,6 +1,7 @@
 package io.dmutex.zookeeper.internal;
 
 import io.dmutex.MutexInfo;
+import io.dmutex.MutexUnavailableException;
 import io.dmutex.internal.concurrent.DaemonThreads;
 import io.dmutex.internal.concurrent.SystemScheduler;
 import io.dmutex.internal.config.ClientSettings;
@@ -29,12 +30,14 @@ public final class ZooKeeperBackend implements Backend {
   /** The root, unless the user names another. */
   public static final String DEFAULT_ROOT = "/dmutex";
 
+  private static final String SERVERS_NODES = "/zookeeper, where the server keeps its own nodes";
   private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(1);
 
   private final DaemonThreads threads = new DaemonThreads();
   private final SystemScheduler scheduler = new SystemScheduler(threads, "zookeeper");
   private final ScheduledThreadPoolExecutor poller = threads.scheduler("zookeeper-session");
   private final CuratorClient client;
+  private final Layout layout;
   private final String description;
   private final Session session;
   private final LockQueues queues;
@@ -43,6 +46,7 @@ public final class ZooKeeperBackend implements Backend {
 
   private ZooKeeperBackend(CuratorClient client, Layout layout, ClientSettings settings) {
     this.client = client;
+    this.layout = layout;
     this.description = "ZooKeeper at " + client.connectString();
     // The poller has work only when the connection changes, and keeps no thread in between.
     poller.setKeepAliveTime(1, TimeUnit.SECONDS);
@@ -64,10 +68,8 @@ public final class ZooKeeperBackend implements Backend {
   public static Backend open(CuratorClient client, String root, ClientSettings settings) {
     String namespace = Layout.cleanPath("The namespace", client.namespace());
     String fullRoot = namespace + root;
-    if (client.chroot().isEmpty()
-        && (fullRoot.isEmpty() || (fullRoot + "/").startsWith("/zookeeper/"))) {
-      throw new IllegalArgumentException(
-          "The root cannot be / or lie in /zookeeper, where the server keeps its own nodes");
+    if (belongsToServer(client, fullRoot)) {
+      throw new IllegalArgumentException("The root cannot lie in " + SERVERS_NODES);
     }
     ZooKeeperBackend backend = new ZooKeeperBackend(client, new Layout(fullRoot), settings);
     backend.session.start(backend.queues, backend.admin::resumed);
@@ -91,6 +93,10 @@ public final class ZooKeeperBackend implements Backend {
 
   @Override
   public Attempt request(LockRequest request, LockListener listener) {
+    if (layout.isTop() && belongsToServer(client, layout.pathOf(request.name()))) {
+      listener.refused(new MutexUnavailableException("a lock cannot be " + SERVERS_NODES));
+      return () -> CompletableFuture.completedFuture(Attempt.Ending.ENDED);
+    }
     return queues.request(request, listener);
   }
 
@@ -129,5 +135,9 @@ public final class ZooKeeperBackend implements Backend {
     if (interrupted) {
       Thread.currentThread().interrupt();
     }
+  }
+
+  private static boolean belongsToServer(CuratorClient client, String path) {
+    return client.chroot().isEmpty() && (path + "/").startsWith("/zookeeper/");
   }
 }

@@ -64,6 +64,11 @@ public final class Layout {
     return root;
   }
 
+  /** Tells whether the root is "/", whose other children belong to other software. */
+  public boolean isTop() {
+    return root.equals("/");
+  }
+
   /** Returns the paths from the top down to the root, without "/". */
   public List<String> pathsDownToRoot() {
     List<String> paths = new ArrayList<>();
