@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +54,10 @@ final class AttemptTable {
   /** Returns this client's first waiter on each name; no other can be next. */
   List<LeaseAttempt> firstWaiters() {
     return queuedByName.values().stream().map(waiters -> waiters.iterator().next()).toList();
+  }
+
+  Optional<LeaseAttempt> firstWaiter(String name) {
+    return Optional.ofNullable(queuedByName.get(name)).map(waiters -> waiters.iterator().next());
   }
 
   private static Identity identityOf(LeaseAttempt attempt) {

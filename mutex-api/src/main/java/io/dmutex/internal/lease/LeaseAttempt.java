@@ -1,5 +1,8 @@
 package io.dmutex.internal.lease;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import io.dmutex.spi.Attempt;
 import io.dmutex.spi.LockListener;
 import io.dmutex.spi.LockRequest;
@@ -15,7 +18,13 @@ public abstract class LeaseAttempt implements Attempt {
   protected final LockRequest request;
   protected final LockListener listener;
   private final CompletableFuture<Ending> ended = new CompletableFuture<>();
-  private Operation leaveOperation = Operation.LEAVE;
+  private boolean keepsMinHold;
+  private boolean broken;
+
+  /** As the stores know it; 0 until the grant has been reported. */
+  private long heldToken;
+
+  private long heldSince;
 
   /** For subclasses. */
   protected LeaseAttempt(LeaseDriver driver, LockRequest request, LockListener listener) {
@@ -26,25 +35,33 @@ public abstract class LeaseAttempt implements Attempt {
 
   @Override
   public final CompletableFuture<Ending> end() {
-    return endWith(Operation.LEAVE);
+    return endWith(/* keepMinHold= */ false);
   }
 
   @Override
   public final CompletableFuture<Ending> endKeepingMinHold() {
-    return endWith(Operation.RELEASE);
+    return endWith(/* keepMinHold= */ true);
   }
 
   /** Returns what the senders send when they leave. */
-  final Operation leaveOperation() {
-    return leaveOperation;
+  final StoreRequest leaveRequest() {
+    return keepsMinHold
+        ? ask(Operation.RELEASE, heldToken, StoreRequest.Priority.URGENT)
+        : ask(Operation.LEAVE, 0, StoreRequest.Priority.URGENT);
   }
 
-  private CompletableFuture<Ending> endWith(Operation operation) {
+  /** Returns the nanoseconds after which whatever leaving must remove has expired by itself. */
+  final long leaveTimeout() {
+    return driver.intervals().lease() + (keepsMinHold ? 0 : MILLISECONDS.toNanos(minHoldLeft()));
+  }
+
+  private CompletableFuture<Ending> endWith(boolean keepMinHold) {
     driver
         .scheduler()
         .execute(
             () -> {
-              leaveOperation = operation;
+              // A store that has forgotten the break, or missed it, would keep the minimum.
+              keepsMinHold = keepMinHold && !broken;
               driver.remove(this);
               leave();
             });
@@ -86,6 +103,19 @@ public abstract class LeaseAttempt implements Attempt {
    */
   protected abstract boolean isHeld();
 
+  /** Tells the engine of the grant, from when on the minimum hold counts down. */
+  protected final void reportGrant(long token, long fencingToken, long validUntil) {
+    heldToken = token;
+    heldSince = driver.scheduler().now();
+    listener.granted(fencingToken, validUntil);
+  }
+
+  /** Tells the engine that the hold has been revoked. */
+  protected final void reportBroken() {
+    broken = true;
+    listener.lost(LockListener.BROKEN);
+  }
+
   /** Completes {@link #end}. */
   protected final void ended(Ending ending) {
     ended.complete(ending);
@@ -99,7 +129,14 @@ public abstract class LeaseAttempt implements Attempt {
   /** Returns a request for this attempt. */
   protected final StoreRequest ask(
       Operation operation, long number, StoreRequest.Priority priority) {
-    return new StoreRequest(operation, request, number, priority);
+    return new StoreRequest(operation, request, number, priority, minHoldLeft());
+  }
+
+  private long minHoldLeft() {
+    long whole = request.minHoldMillis();
+    return whole == 0 || heldToken == 0
+        ? whole
+        : Math.max(0, whole - NANOSECONDS.toMillis(driver.scheduler().now() - heldSince));
   }
 
   /** Tells whether a heartbeat should renew what a request from that time has confirmed. */

@@ -107,6 +107,10 @@ public final class LeaseDriver {
     pollWhileUnsubscribed();
   }
 
+  void pollFirstWaiter(String name, int store) {
+    attempts.firstWaiter(name).ifPresent(attempt -> attempt.poll(store));
+  }
+
   private void heartbeat() {
     long now = scheduler.now();
     attempts.all().forEach(attempt -> attempt.heartbeat(now));

@@ -14,7 +14,9 @@ package io.dmutex.internal.lease;
  *   <li>A minimum hold is recorded by the first answer of GRANTED or DONE, and counts from then. A
  *       hand-over does not record it, since that waiter may be dead.
  *   <li>Breaking a hold makes its renewals answer BROKEN and ends its minimum. The name stays taken
- *       until the hold has been released or its lease has run out.
+ *       until the hold has been released or its lease has run out. An attempt that asks again for a
+ *       grant that has been broken may be answered BROKEN too.
+ *   <li>A request that its attempt's {@link #RELEASE} has overtaken does not lengthen the hold.
  * </ul>
  *
  * @param mayCreate whether it can leave a hold or a place where the attempt had none
@@ -33,8 +35,8 @@ public record Operation(String name, boolean mayCreate) {
   public static final Operation RENEW = new Operation("renew", false);
 
   /**
-   * Like {@link #RENEW}, but puts a forgotten hold back if nobody has had the lock since. A store
-   * that never forgets simply renews.
+   * Like {@link #RENEW}, but puts a forgotten hold back if nobody has had the lock since, with what
+   * is left of its minimum. A store that never forgets simply renews.
    */
   public static final Operation RESTORE = new Operation("restore", true);
 
@@ -44,7 +46,10 @@ public record Operation(String name, boolean mayCreate) {
    */
   public static final Operation LEAVE = new Operation("leave", false);
 
-  /** Like {@link #LEAVE}, but a hold within its minimum goes on counting until that has passed. */
+  /**
+   * Like {@link #LEAVE}, but a hold within its recorded minimum goes on counting until that has
+   * passed. If some of the request's minimum is left, it first does what {@link #RESTORE} does.
+   */
   public static final Operation RELEASE = new Operation("release", false);
 
   /** Tells whether this is the last operation of an attempt. */

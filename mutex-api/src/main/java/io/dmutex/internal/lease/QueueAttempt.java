@@ -114,8 +114,14 @@ final class QueueAttempt extends LeaseAttempt {
         state = State.OVER;
         listener.busy();
       }
-      case BROKEN -> lost(LockListener.BROKEN);
-      case GONE -> lost("it expired in the store, or was deleted or lost there");
+      case BROKEN -> {
+        state = State.OVER;
+        reportBroken();
+      }
+      case GONE -> {
+        state = State.OVER;
+        listener.lost("it expired in the store, or was deleted or lost there");
+      }
     }
   }
 
@@ -174,6 +180,9 @@ final class QueueAttempt extends LeaseAttempt {
     token = drawn;
     setQueued(false);
     sender.cancelTimer();
+    if (!request.isExclusive() && !driver.store(0).isSubscribed()) {
+      driver.pollFirstWaiter(request.name(), 0); // It may have been let in with this one.
+    }
     long left = validUntil(confirmedAt) - driver.scheduler().now();
     if (replicated) {
       listener.unreachable(
@@ -197,7 +206,8 @@ final class QueueAttempt extends LeaseAttempt {
       listener.confirmed(validUntil(confirmedAt));
     } else if (!sitsOutRestartWait()) {
       state = State.HELD;
-      listener.granted(Objects.requireNonNull(store).fencingToken(token), validUntil(confirmedAt));
+      reportGrant(
+          token, Objects.requireNonNull(store).fencingToken(token), validUntil(confirmedAt));
     }
   }
 
@@ -209,10 +219,5 @@ final class QueueAttempt extends LeaseAttempt {
       listener.unreachable(wait);
     }
     return wait != null;
-  }
-
-  private void lost(String reason) {
-    state = State.OVER;
-    listener.lost(reason);
   }
 }

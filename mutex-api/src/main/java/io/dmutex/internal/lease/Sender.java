@@ -77,7 +77,7 @@ public final class Sender {
         begin(next);
       }
     } else if (mayHaveStoredState && leaveDeadline - driver.scheduler().now() > 0) {
-      begin(attempt.ask(attempt.leaveOperation(), 0, StoreRequest.Priority.URGENT));
+      begin(attempt.leaveRequest());
     } else {
       finish(Departure.UNCONFIRMED);
     }
@@ -118,7 +118,7 @@ public final class Sender {
   /** Removes what the attempt may have left in the store, and then tells the attempt. */
   public void leave() {
     state = State.LEAVING;
-    leaveDeadline = driver.scheduler().now() + driver.intervals().lease();
+    leaveDeadline = driver.scheduler().now() + attempt.leaveTimeout();
     cancelTimer();
     driver.retries().remove(this);
     if (current != null && (current.pending.cancel() || !current.asked.operation().mayCreate())) {

@@ -17,7 +17,8 @@ final class UnwantedGrant implements Callback<Reply> {
     this.driver = driver;
     this.store = store;
     LockRequest lock = new LockRequest(hint.name(), hint.id(), new Holder("", 0, ""), false, 0);
-    leave = new StoreRequest(Operation.LEAVE, lock, 0, StoreRequest.Priority.URGENT);
+    // The hint may only be late, and its hold have been used and closed within its minimum.
+    leave = new StoreRequest(Operation.RELEASE, lock, 0, StoreRequest.Priority.URGENT);
     expiresAt = driver.scheduler().now() + driver.intervals().lease();
   }
 

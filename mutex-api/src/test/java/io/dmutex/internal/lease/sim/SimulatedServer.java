@@ -83,7 +83,7 @@ final class SimulatedServer {
     String name = request.lock().name();
     Entry caller =
         new Entry(request.lock().id(), client, request.number(), time.now() + lease, false);
-    if (operation.equals(Operation.LEAVE)) {
+    if (operation.leaves()) {
       return answer(leave(name, caller.id()), 0);
     }
     if (operation.equals(Operation.RENEW) || operation.equals(Operation.RESTORE)) {
