@@ -29,6 +29,7 @@ import io.dmutex.redis.internal.transport.Topology;
 import io.dmutex.spi.Attempt;
 import io.dmutex.spi.Backend;
 import io.dmutex.spi.Finding;
+import io.dmutex.spi.Limits;
 import io.dmutex.spi.LockListener;
 import io.dmutex.spi.LockRequest;
 import java.security.SecureRandom;
@@ -138,6 +139,21 @@ public final class RedisBackend implements Backend {
   @Override
   public Attempt request(LockRequest request, LockListener listener) {
     return locks.request(request, listener);
+  }
+
+  @Override
+  public void checkLimit(int limit) {
+    // With three servers and two permits, three clients could each win two servers.
+    if (redlock != null && Limits.isPermit(limit)) {
+      throw new UnsupportedOperationException(
+          "Redlock cannot keep a semaphore of more than 1 permit, since majorities of its servers"
+              + " cannot count holders; use one Redis server, Sentinel or Cluster");
+    }
+  }
+
+  @Override
+  public CompletableFuture<List<MutexInfo>> holders(String name) {
+    return admin.holders(name);
   }
 
   @Override

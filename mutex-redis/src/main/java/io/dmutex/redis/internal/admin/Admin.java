@@ -1,13 +1,8 @@
 package io.dmutex.redis.internal.admin;
 
-import static java.util.stream.Collectors.groupingBy;
-
 import io.dmutex.MutexInfo;
 import io.dmutex.internal.lease.Status;
-import io.dmutex.redis.internal.driver.Result;
 import io.dmutex.redis.internal.script.Op;
-import io.dmutex.redis.internal.script.Values;
-import io.dmutex.redis.internal.transport.Answer;
 import io.dmutex.redis.internal.transport.ClientContext;
 import io.dmutex.redis.internal.transport.Router;
 import io.dmutex.spi.Finding;
@@ -27,7 +22,12 @@ public final class Admin {
     this.quorum = new Quorum(routers);
   }
 
-  /** Describes the holder of a name. */
+  /** Describes every holder of a name. */
+  public CompletableFuture<List<MutexInfo>> holders(String name) {
+    return Requests.run(context, requests -> holders(requests, name));
+  }
+
+  /** Describes the oldest holder of a name. */
   public CompletableFuture<Optional<MutexInfo>> inspect(String name) {
     return Requests.run(context, requests -> inspect(requests, name));
   }
@@ -45,14 +45,13 @@ public final class Admin {
 
   /** Revokes a hold, if it has the name. */
   public CompletableFuture<Boolean> breakHold(String name, String holdId) {
-    // It looks first, since a slow Redlock server can still have a hold that has been released.
     return Requests.run(
         context,
         requests ->
-            inspect(requests, name)
+            mayHave(requests, name, holdId)
                 .thenCompose(
-                    holder ->
-                        holder.filter(info -> info.holdId().equals(holdId)).isPresent()
+                    held ->
+                        held
                             ? revoke(requests, name, holdId)
                             : CompletableFuture.completedFuture(false)));
   }
@@ -63,16 +62,45 @@ public final class Admin {
   }
 
   private CompletableFuture<Optional<MutexInfo>> inspect(Requests requests, String name) {
-    Op inspect = Op.inspect(context.layout().keysOf(name));
-    return quorum
+    // Redlock's holders can only be counted one by one.
+    CompletableFuture<List<MutexInfo>> holders =
+        quorum.isSingle()
+            ? HolderPages.readFirst(requests, quorum.routers().get(0), name)
+            : holders(requests, name);
+    return holders.thenApply(all -> all.stream().min(Comparator.comparingLong(MutexInfo::token)));
+  }
+
+  private CompletableFuture<List<MutexInfo>> holders(Requests requests, String name) {
+    CompletableFuture<List<MutexInfo>> agreed = new CompletableFuture<>();
+    quorum
         .gather(
-            router -> requests.ask(router, inspect).thenApply(answer -> describe(name, answer)),
-            seen -> likeliest(seen).size() >= quorum.majority() || !mayBeHeld(seen))
-        .thenApply(
-            seen ->
-                mayBeHeld(seen)
-                    ? likeliest(seen).stream().min(Comparator.comparingInt(MutexInfo::waiters))
-                    : Optional.empty());
+            router -> HolderPages.readAll(requests, router, name),
+            answers -> {
+              Sightings seen = new Sightings(quorum, answers);
+              if (seen.haveConfirmedAHolder() && !seen.areConclusive()) {
+                // Readers come and go, so a silent server might never let them agree on all.
+                long grace = context.intervals().replyTimeout() / 4;
+                context.scheduler().after(grace, () -> agreed.complete(seen.holders()));
+              }
+              return seen.areConclusive();
+            })
+        .whenComplete(
+            (answers, failure) -> {
+              if (failure == null) {
+                agreed.complete(new Sightings(quorum, answers).holders());
+              } else {
+                agreed.completeExceptionally(failure);
+              }
+            });
+    return agreed;
+  }
+
+  /** A slow Redlock server can still have a hold that has been released. */
+  private CompletableFuture<Boolean> mayHave(Requests requests, String name, String holdId) {
+    return quorum.isSingle()
+        ? CompletableFuture.completedFuture(true)
+        : holders(requests, name)
+            .thenApply(all -> all.stream().anyMatch(info -> info.holdId().equals(holdId)));
   }
 
   private CompletableFuture<Boolean> revoke(Requests requests, String name, String holdId) {
@@ -80,31 +108,5 @@ public final class Admin {
     return quorum
         .gather(router -> requests.ask(router, revoke), answers -> true)
         .thenApply(answers -> answers.stream().anyMatch(r -> r.status() == Status.DONE));
-  }
-
-  /** Counts the servers that have not answered for the likeliest holder. */
-  private boolean mayBeHeld(List<Optional<MutexInfo>> seen) {
-    return likeliest(seen).size() + quorum.routers().size() - seen.size() >= quorum.majority();
-  }
-
-  /** Returns the sightings of the hold that the most servers have. */
-  private static List<MutexInfo> likeliest(List<Optional<MutexInfo>> seen) {
-    return seen.stream()
-        .flatMap(Optional::stream)
-        .collect(groupingBy(MutexInfo::holdId))
-        .values()
-        .stream()
-        .max(Comparator.comparingInt(List::size))
-        .orElse(List.of());
-  }
-
-  private static Optional<MutexInfo> describe(String name, Answer answer) {
-    return answer.status() == Status.DONE
-        ? Values.describe(
-            name,
-            Result.text(answer.first()),
-            ((Long) answer.second()).intValue(),
-            answer.marker().floor())
-        : Optional.empty();
   }
 }

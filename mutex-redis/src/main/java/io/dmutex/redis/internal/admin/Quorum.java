@@ -9,6 +9,10 @@ import java.util.function.Predicate;
 
 /** Asks all stores at once and goes on with a majority. A single store is its own majority. */
 record Quorum(List<Router> routers) {
+  boolean isSingle() {
+    return routers.size() == 1;
+  }
+
   int majority() {
     return routers.size() / 2 + 1;
   }

@@ -39,7 +39,8 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  *
  * <p>Invariant: any two majorities share a server, and a server that may have forgotten a seal does
- * not vote until that seal has run out. So two attempts are never HELD and valid together.
+ * not vote until that seal has run out. So two attempts that exclude each other are never HELD and
+ * valid together.
  */
 final class RedlockAttempt extends LeaseAttempt {
   private enum State {
@@ -148,7 +149,10 @@ final class RedlockAttempt extends LeaseAttempt {
 
   @Override
   protected void answered(Sender sender, StoreRequest asked, Reply reply) {
-    if (asked.operation().equals(Redlock.VOTE)) {
+    if (state != State.OVER && reply.status() == Status.BROKEN) {
+      state = State.OVER;
+      reportBroken();
+    } else if (asked.operation().equals(Redlock.VOTE)) {
       if (state == State.VOTING) {
         record(sender, reply);
         countVotes();
@@ -163,9 +167,6 @@ final class RedlockAttempt extends LeaseAttempt {
           seal();
         }
       }
-    } else if (state != State.OVER && reply.status() == Status.BROKEN) {
-      state = State.OVER;
-      listener.lost(LockListener.BROKEN);
     } else if (state != State.OVER && asked.number() == token) {
       ballot.set(sender.store(), reply.status() == Status.DONE ? SEALED : UNSEALED, reply.sentAt());
       countSeals();
@@ -317,7 +318,7 @@ final class RedlockAttempt extends LeaseAttempt {
       }
       if (first) {
         Objects.requireNonNull(sealTimer).cancel(false);
-        listener.granted(token + floor, validUntil(since));
+        reportGrant(token, token + floor, validUntil(since));
       } else {
         listener.confirmed(validUntil(since));
       }

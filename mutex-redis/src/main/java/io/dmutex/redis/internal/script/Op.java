@@ -11,23 +11,31 @@ import java.util.List;
  * @param keys the lock, queue and deadlines, or as many of them as it uses; then the counter
  * @param slot their hash slot in a cluster, and otherwise 0
  * @param number a whole number, or empty
+ * @param minimum the milliseconds that are left of a minimum hold, or empty
  */
-public record Op(String name, List<byte[]> keys, int slot, String text, String number) {
+public record Op(
+    String name, List<byte[]> keys, int slot, String text, String number, String minimum) {
+  private Op(String name, List<byte[]> keys, int slot, String text, String number) {
+    this(name, keys, slot, text, number, "");
+  }
+
   /** Returns an operation of the lease driver's, or of Redlock's. */
   public static Op of(StoreRequest request, Layout layout, String client) {
     LockRequest lock = request.lock();
     Keys keys = layout.keysOf(lock.name());
     String name = request.operation().name();
     String number = Long.toString(request.number());
+    long left = request.minHoldLeftMillis();
+    String minimum = left == 0 ? "" : Long.toString(left);
     return request.operation().equals(Operation.RENEW)
-        ? new Op(name, keys.all().subList(0, 1), keys.slot(), lock.id(), number)
-        : new Op(
-            name, keys.all(), keys.slot(), Values.entry(lock.id(), client, lock.holder()), number);
+        ? new Op(name, keys.all().subList(0, 1), keys.slot(), lock.id(), number, minimum)
+        : new Op(name, keys.all(), keys.slot(), Values.entry(lock, client), number, minimum);
   }
 
-  /** Returns the look at a lock's holder. */
-  public static Op inspect(Keys keys) {
-    return new Op("inspect", keys.all(), keys.slot(), "", "");
+  /** Returns the look at about so many of a lock's holders, from that stored token on. */
+  public static Op inspect(Keys keys, long fromToken, int size) {
+    return new Op(
+        "inspect", keys.all(), keys.slot(), Long.toString(fromToken), Integer.toString(size));
   }
 
   /** Returns the breaking of a hold. */

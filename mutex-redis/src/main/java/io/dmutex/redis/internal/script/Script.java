@@ -50,7 +50,7 @@ public final class Script {
    * @param needsKey whether the server refuses a script that names no key
    */
   public Command call(List<Op> ops, ServerView known, boolean cached, boolean needsKey) {
-    List<byte[]> arguments = new ArrayList<>(12 + (OWN_KEYS + 3) * ops.size());
+    List<byte[]> arguments = new ArrayList<>(12 + (OWN_KEYS + 4) * ops.size());
     arguments.add(cached ? ScriptText.DIGEST : ScriptText.SOURCE);
     arguments.add(NOTHING); // Stands in for the number of keys.
     if (layout.isSharded()) {
@@ -69,6 +69,7 @@ public final class Script {
       arguments.add(op.name().getBytes(UTF_8));
       arguments.add(op.text().getBytes(UTF_8));
       arguments.add(op.number().getBytes(UTF_8));
+      arguments.add(op.minimum().getBytes(UTF_8));
     }
     return new Command(cached ? "EVALSHA" : "EVAL", arguments);
   }

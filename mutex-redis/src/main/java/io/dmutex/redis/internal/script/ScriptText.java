@@ -18,10 +18,11 @@ final class ScriptText {
   // A run looks for a file from the start, so the commonest come first.
   private static final List<String> OPERATIONS =
       List.of(
-          "wait", "leave", "try", "renew", "poll", "restore", "vote", "seal", "adopt", "revoke",
-          "inspect", "scan", "echo", "ping");
+          "wait", "leave", "try", "renew", "poll", "release", "restore", "vote", "seal", "adopt",
+          "revoke", "inspect", "scan", "echo", "ping");
   private static final List<String> LIBRARIES =
       List.of(
+          "read_entry",
           "take",
           "restart_wait",
           "trusted",
@@ -30,8 +31,13 @@ final class ScriptText {
           "clock",
           "digits",
           "grant",
+          "write_value",
           "record",
+          "record_name",
           "holder",
+          "read_value",
+          "free",
+          "remove",
           "hand_over",
           "first_waiter",
           "dequeue",
@@ -39,11 +45,21 @@ final class ScriptText {
           "settle",
           "place",
           "enqueue",
+          "extend",
           "primary",
+          "limit_of",
+          "holder_set",
+          "budget",
+          "last_lease_end",
+          "trim_record",
+          "save",
+          "was_evicted",
           "withdraw",
           "wake_first_waiter",
           "awaits_holders",
           "write_seal",
+          "clear_for",
+          "hint_voters",
           "server",
           "marker");
 

@@ -5,28 +5,39 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.dmutex.MutexInfo;
 import io.dmutex.internal.lease.Hint;
 import io.dmutex.spi.Holder;
+import io.dmutex.spi.Limits;
+import io.dmutex.spi.LockRequest;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/** The text of a waiter, a holder and a hint; see {@code lib/holder.lua}. */
+/** The text of a waiter, a holder and a hint; see {@code lib/read_value.lua}. */
 public final class Values {
+  private static final String SHARED = "shared";
   private static final Pattern HOLDER =
       Pattern.compile(
-          "dmutex1 (?<id>[^\\s!]+)!? (?<token>-?\\d{1,18}) (?<since>\\d{1,18}) \\S+ (?<pid>\\d{1,18})"
+          "dmutex1 (?<id>[^\\s!/+]+)!?(?:/(?<form>shared|\\d{1,9}))?(?:\\+(?<minEnd>\\d{1,18})\\+\\d+)?"
+              + " (?<token>-?\\d{1,18}) (?<since>\\d{1,18}) \\S+ (?<pid>\\d{1,18})"
               + " (?<host>\\S*) (?<label>.*)",
           Pattern.DOTALL);
+
+  /** A release that knows only exclusive holds takes all of an entry's first word for the id. */
   private static final Pattern HINT =
       Pattern.compile(
-          "1 (?<token>-?\\d{1,18}) (?<ticket>\\d{1,18}) (?<id>\\S+) (?<key>.+)", Pattern.DOTALL);
+          "1 (?<token>-?\\d{1,18}) (?<ticket>\\d{1,18}) (?<id>[^\\s!/+]++)\\S* (?<key>.+)",
+          Pattern.DOTALL);
 
   private Values() {}
 
   /** Returns what identifies an attempt in a queue. */
-  public static String entry(String id, String client, Holder holder) {
+  public static String entry(LockRequest request, String client) {
+    Holder holder = request.holder();
+    int limit = request.limit();
     return "dmutex1 "
-        + id
+        + request.id()
+        + (request.isExclusive() ? "" : "/" + (limit == Limits.SHARED ? SHARED : limit))
         + " "
         + client
         + " "
@@ -37,7 +48,7 @@ public final class Values {
         + holder.label();
   }
 
-  /** Reads a lock's value. Empty for a Redlock vote, which is not yet a hold. */
+  /** Reads a hold's value. Empty for a Redlock vote, which is not yet a hold. */
   public static Optional<MutexInfo> describe(
       String name, String value, int waiters, Marker.Floor floor) {
     Matcher parts = HOLDER.matcher(value);
@@ -51,8 +62,22 @@ public final class Values {
     Holder holder =
         new Holder(parts.group("host"), Long.parseLong(parts.group("pid")), parts.group("label"));
     Instant since = Instant.ofEpochMilli(Long.parseLong(parts.group("since")));
+    MutexInfo info =
+        holder
+            .describe(name, parts.group("id"), since, floor.under(token), waiters)
+            .withLimit(limitOf(parts.group("form")));
+    String minEnd = parts.group("minEnd");
     return Optional.of(
-        holder.describe(name, parts.group("id"), since, floor.under(token), waiters));
+        minEnd == null
+            ? info
+            : info.withMinHoldUntil(Instant.ofEpochMilli(Long.parseLong(minEnd))));
+  }
+
+  private static int limitOf(@Nullable String form) {
+    if (form == null) {
+      return Limits.EXCLUSIVE;
+    }
+    return form.equals(SHARED) ? Limits.SHARED : Integer.parseInt(form);
   }
 
   /**

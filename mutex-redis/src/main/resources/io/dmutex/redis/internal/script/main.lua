@@ -1,7 +1,8 @@
 -- The script: runs a batch of operations, each of which is safe to run twice.
 --
 -- KEYS  the state key; each operation's lock, queue and deadlines, if it uses them; the counter.
--- ARGV  the settings below; then for each operation its name, its text and its number.
+-- ARGV  the settings below; then for each operation its name, its text, its number, and the
+--       milliseconds that its hold's minimum has left.
 -- Reply NEWS; then a status and two values for each operation.
 --
 -- The state key comes first, so that a proxy that routes by the first key sends every run to one
@@ -17,7 +18,7 @@ local IS_REDLOCK = ARGV[4] == 'redlock'
 local IN_CLUSTER = ARGV[5] ~= ''
 local STATE, COUNTER = IN_CLUSTER and ARGV[5] or KEYS[1], KEYS[#KEYS]
 -- ARGV[6] to [8] are what the client knows of the server; see lib/trusted.lua and lib/marker.lua.
-local FOREIGN = '' -- Stands for the id of a holder that is other software.
+local FOREIGN, SEVERAL = 'foreign', 'several' -- What lib/holder.lua finds in place of one hold.
 local NEWS = 0 -- What a review of the marker has found.
 
 -- Redis takes one text, and builds its functions anew in every run, which costs more than running
@@ -38,21 +39,23 @@ function require(name)
   return value
 end
 
-local reply, used = { 0, 0, 0, 0 }, IN_CLUSTER and 0 or 1
+local reply, filled, used = { 0, 0, 0, 0 }, 1, IN_CLUSTER and 0 or 1
 local keys = { lock = false, queue = false, deadlines = false }
 
-for i = 9, #ARGV, 3 do
+for i = 9, #ARGV, 4 do
   local name = ARGV[i]
   keys.lock, keys.queue, keys.deadlines = KEYS[used + 1], KEYS[used + 2], KEYS[used + 3]
   local keyless = name == 'ping' or name == 'echo' or name == 'scan'
   used = used + (keyless and 0 or name == 'renew' and 1 or 3)
 
   -- One that fails spares the rest.
-  local ok, status, first, second = pcall(require(name), keys, ARGV[i + 1], ARGV[i + 2])
+  local minimum = ARGV[i + 3] ~= '' and tonumber(ARGV[i + 3])
+  local ok, status, first, second = pcall(require(name), keys, ARGV[i + 1], ARGV[i + 2], minimum)
   if not ok then
     status, first = 'FAILED', type(status) == 'table' and status.err or tostring(status)
   end
-  reply[i - 7], reply[i - 6], reply[i - 5] = status, first or 0, second or 0
+  reply[filled + 1], reply[filled + 2], reply[filled + 3] = status, first or 0, second or 0
+  filled = filled + 3
 end
 
 reply[1] = NEWS

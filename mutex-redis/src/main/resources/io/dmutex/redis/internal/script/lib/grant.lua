@@ -1,12 +1,19 @@
--- Gives a lock that has no key to an entry, in the format of lib/holder.lua. A negative token is a
--- Redlock vote, which is no hold. `since` is now unless it is given.
-return function(keys, entry, token, millis, since)
-  local id, rest = string.match(entry, '^dmutex1 ([^ ]+)()')
-  local value = 'dmutex1 ' .. id .. ' ' .. require('digits')(token) .. ' '
-    .. (since or require('clock').now_text) .. string.sub(entry, rest)
-  redis.call('SET', keys.lock, value, 'NX', 'PX', millis)
-  if token > 0 then
-    require('record')(keys, id, millis)
+-- Makes an attempt a holder, for so many milliseconds, of a lock that has no key or has room. A
+-- negative token is a Redlock vote, which is no hold.
+return function(keys, hold, token, millis, minimum)
+  local clock = require 'clock'
+  hold.token, hold.since, hold.deadline = token, hold.since or clock.now_text, clock.now + millis
+  if minimum and token > 0 then
+    hold.min_end = clock.now + minimum
+    millis = require('digits')(math.max(millis, minimum))
   end
-  return id
+  if hold.limit == 1 then
+    redis.call('SET', keys.lock, require('write_value')(hold), 'NX', 'PX', millis)
+  else
+    require('holder_set').save(keys, hold)
+  end
+  if token > 0 then
+    require('record')(keys, hold)
+  end
+  return hold.limit == 1 and hold or SEVERAL, hold
 end

@@ -1,19 +1,32 @@
--- Reads a lock's holder. Returns its id, its token as text, its client and the whole value; or nil
--- if the lock is free. The id of other software's key is FOREIGN, and so is that of an evicted
--- hold: it too excludes everyone, and its end sends no hint.
+-- Reads who has a lock, and returns two things. The first is one of these:
 --
--- An attempt names itself by its entry:  dmutex1 ID CLIENT PID HOST LABEL
--- The lock's value is:                   dmutex1 ID TOKEN SINCE CLIENT PID HOST LABEL
--- A hold that has been broken has `!` after its ID.
-return function(keys)
+--   nil       nobody
+--   a hold    an exclusive one, which is a string in the lock's key (lib/read_value.lua)
+--   SEVERAL   shared holds or permits, which are a sorted set there (lib/holder_set.lua)
+--   FOREIGN   other software, or holds that were evicted. It excludes everyone, and its end sends
+--             no hint.
+--
+-- The second is the hold with that id, if the lock has it.
+return function(keys, id)
   local value = redis.pcall('GET', keys.lock)
   if type(value) == 'string' then
-    local id, token, client = string.match(value, '^dmutex1 ([^ ]+) (%-?%d+) %d+ ([^ ]+) ')
-    return id or FOREIGN, token, client, value
+    local hold = require('read_value')(value)
+    if not hold then
+      return FOREIGN
+    elseif hold.limit == 1 then
+      return hold, hold.id == id and hold
+    end
+    require('holder_set').convert(keys, hold)
   elseif not value then
     return require('evicted')(keys) and FOREIGN or nil
-  elseif string.find(value.err, 'WRONGTYPE', 1, true) then
-    return FOREIGN
+  elseif not string.find(value.err, 'WRONGTYPE', 1, true) then
+    error(value)
   end
-  error(value)
+
+  local set = require 'holder_set'
+  if not set.is_ours(keys) then
+    return FOREIGN
+  elseif set.remove_dead(keys) then
+    return SEVERAL, id and set.find(keys, id)
+  end
 end

@@ -1,6 +1,6 @@
--- Keeps a waiter in its place, behind the holder with that id. Answers QUEUED or PAUSED with its
--- ticket. The first waiter is also told after how many milliseconds to ask again, since neither an
--- expiry nor the release of a foreign holder sends a hint.
+-- Keeps a waiter in its place, behind the holder that lib/settle.lua has found. Answers QUEUED or
+-- PAUSED with its ticket. The first waiter is also told after how many milliseconds to ask again,
+-- since neither an expiry nor the release of a foreign holder sends a hint.
 local FOREIGN_POLL_MILLIS = 25
 
 return function(keys, entry, ticket, holder)
@@ -17,6 +17,8 @@ return function(keys, entry, ticket, holder)
   local first = require('first_waiter')(keys)
   if first ~= entry then
     return 'QUEUED', ticket, first == false and 1 or nil
+  elseif holder == SEVERAL then
+    return 'QUEUED', ticket, require('holder_set').until_next_end(keys)
   end
   local poll = holder == FOREIGN and FOREIGN_POLL_MILLIS or redis.call('PTTL', keys.lock) + 1
   return 'QUEUED', ticket, poll

@@ -1,10 +1,12 @@
 -- A full server evicts keys that expire. So the state key, which does not, has a record of each
--- hold: the members KEY and KEY\255ID, both scored by the hold's deadline.
-local last_millis, deadline
+-- hold: KEY\255ID[FORM], scored by the deadline of its lease. The member KEY has a time by which
+-- all of the lock's leases have run out.
+local last_deadline, text
 
-return function(keys, id, millis)
-  if millis ~= last_millis then
-    last_millis, deadline = millis, require('digits')(require('clock').now + millis)
+return function(keys, hold)
+  if hold.deadline ~= last_deadline then
+    last_deadline, text = hold.deadline, require('digits')(hold.deadline)
   end
-  redis.call('ZADD', STATE, deadline, keys.lock, deadline, keys.lock .. '\255' .. id)
+  local of_all = hold.limit == 1 and text or require('last_lease_end')(keys, hold.deadline)
+  redis.call('ZADD', STATE, of_all, keys.lock, text, require('record_name')(keys, hold))
 end

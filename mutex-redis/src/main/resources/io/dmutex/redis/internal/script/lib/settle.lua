@@ -1,15 +1,20 @@
--- Returns the holder's id, token and client, as lib/holder.lua does. But a lock that has expired
--- goes to its first waiter, and one that the caller has gets a whole lease.
-return function(keys, entry, id)
-  local holder, token, client = require('holder')(keys)
-  if not holder then
-    holder, token = require('hand_over')(keys, entry)
+-- Returns what lib/holder.lua does for the caller, but first lets in the waiters for whom there is
+-- room, and gives the caller's hold a whole lease. The holder is nil if nobody is in the caller's
+-- way, though there may be a restart wait.
+return function(keys, caller, minimum)
+  local holder, own = require('holder')(keys, caller.id)
+  local granted, nobody_waits
+  if not holder or holder == SEVERAL then
+    holder, granted, nobody_waits = require('hand_over')(keys, holder, caller.entry)
+    own = granted or own
   end
-  if holder == id then
-    redis.call('PEXPIRE', keys.lock, LEASE)
-    if tonumber(token) > 0 then
-      require('record')(keys, id, LEASE)
+  if own then
+    if not own.broken and require('extend')(keys, own, minimum) then
+      require('record')(keys, own)
     end
+  elseif holder == SEVERAL and (nobody_waits or require('restart_wait').left > 0)
+    and require('holder_set').has_room(keys, caller.limit) then
+    return nil
   end
-  return holder, tonumber(token), client
+  return holder, own
 end

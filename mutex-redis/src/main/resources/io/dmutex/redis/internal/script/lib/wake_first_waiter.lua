@@ -2,6 +2,6 @@
 return function(keys)
   local entry, living = require('first_waiter')(keys)
   if entry ~= nil then
-    require('hint')(keys, string.match(entry or living, '^dmutex1 ([^ ]+) ([^ ]+)'))
+    require('hint')(keys, require('read_entry')(entry or living))
   end
 end

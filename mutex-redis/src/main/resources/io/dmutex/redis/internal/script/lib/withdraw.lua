@@ -1,10 +1,10 @@
--- The part of ops/leave.lua for an attempt without the lock. `holder` is the id of whoever has it.
+-- The part of ops/leave.lua for an attempt without the lock. `holder` is from lib/holder.lua.
 return function(keys, entry, holder)
   if require('dequeue')(keys, entry) then
-    if not holder then
-      require('hand_over')(keys)
-    elseif holder == FOREIGN then
-      -- The caller may have been the one that polled the foreign holder.
+    if not holder or holder == SEVERAL then
+      require('hand_over')(keys, holder)
+    elseif holder == FOREIGN or holder.min_end then
+      -- The caller may have been the one that watched for an end which sends no hint.
       require('wake_first_waiter')(keys)
     end
   end

@@ -1,7 +1,11 @@
--- Replaces a Redlock server's vote by a hold with the token that its client has chosen.
-return function(keys, entry, token)
+-- Stores a Redlock hold with the token that its client has chosen. It replaces the attempt's `own`
+-- vote, and every vote that it cannot share the lock with.
+return function(keys, attempt, holder, own, token, minimum)
+  if own and (own.broken or own.deadline == 0) then
+    return 'GONE'
+  end
   require('draw')(token)
-  redis.call('DEL', keys.lock)
-  require('grant')(keys, entry, token, LEASE)
+  require('clear_for')(keys, attempt, holder, own)
+  require('grant')(keys, attempt, token, LEASE, minimum)
   return 'DONE'
 end

@@ -1,14 +1,22 @@
 -- Spreads a Redlock hold that a majority has just confirmed to a server that was slow or has
--- restarted. It takes away another's vote, but answers GONE to another's hold.
-return function(keys, entry, token)
+-- restarted. It takes away the votes that are in its way, but answers GONE if a hold is.
+local function is_only_voted_for(keys, holder)
+  if holder == SEVERAL then
+    return require('holder_set').has_only_votes(keys)
+  end
+  return holder ~= FOREIGN and holder.token < 0
+end
+
+return function(keys, entry, token, minimum)
   require 'restart_wait'
-  local holder, holder_token, client = require('holder')(keys)
-  if holder and holder ~= string.match(entry, '^dmutex1 ([^ ]+)') then
-    if holder == FOREIGN or tonumber(holder_token) > 0 then
+  local attempt = require('read_entry')(entry)
+  local holder, own = require('holder')(keys, attempt.id)
+  if holder and not own and not (holder == SEVERAL and attempt.limit > 1) then
+    if not is_only_voted_for(keys, holder) then
       return 'GONE'
     end
-    require('hint')(keys, holder, client)
+    require('hint_voters')(keys, holder)
   end
   require('dequeue')(keys, entry)
-  return require('write_seal')(keys, entry, tonumber(token))
+  return require('write_seal')(keys, attempt, holder, own, tonumber(token), minimum)
 end

@@ -2,14 +2,17 @@
 --
 -- It names only the lock's key and can do without the state key, so that the migration of a
 -- cluster's slot cannot hold it up.
-return function(keys, id, token)
+return function(keys, id, token, minimum)
   require 'primary'
-  local holder, holder_token = require('holder')(keys)
-  if holder ~= id or holder_token ~= token then
-    return holder == id .. '!' and 'BROKEN' or 'GONE'
+  local _, own = require('holder')(keys, id)
+  if own and own.broken then
+    return 'BROKEN'
+  elseif not own or own.token ~= tonumber(token) then
+    return 'GONE'
   end
-  redis.call('PEXPIRE', keys.lock, LEASE)
-  pcall(require 'record', keys, id, LEASE)
+  if require('extend')(keys, own, minimum) then
+    pcall(require 'record', keys, own)
+  end
   pcall(require, 'restart_wait')
   return 'DONE'
 end

@@ -1,25 +1,38 @@
--- Puts back a hold that a renewal did not find, if nobody can have had the lock since. It answers
--- like ops/renew.lua.
-local function may_restore(keys, id, token)
-  if redis.call('EXISTS', keys.lock) == 0 then
-    return require('evicted')(keys, id) or require('awaits_holders')()
+-- Puts back a hold that a renewal did not find, if nobody can have had the lock in its place since.
+-- It answers like ops/renew.lua.
+local function may_restore(keys, attempt, holder, token)
+  if require('was_evicted')(keys, attempt, holder) then
+    return true
+  elseif not require('awaits_holders')() then
+    return false
+  elseif not holder or holder == FOREIGN then
+    return redis.call('EXISTS', keys.lock) == 0
+  elseif holder == SEVERAL then
+    return attempt.limit > 1 or require('holder_set').highest_token(keys) <= token
   end
   -- The key may have an earlier holder, from an old snapshot or a replica that lagged.
-  local holder, holder_token = require('holder')(keys)
-  return require('awaits_holders')() and holder ~= FOREIGN and tonumber(holder_token) <= token
+  return holder.token <= token
 end
 
-return function(keys, entry, token_text)
-  local id, token = string.match(entry, '^dmutex1 ([^ ]+)'), tonumber(token_text)
-  local status = require('renew')(keys, id, token_text)
-  if status ~= 'GONE' or not may_restore(keys, id, token) then
+return function(keys, entry, token_text, minimum)
+  local attempt, token = require('read_entry')(entry), tonumber(token_text)
+  local status = require('renew')(keys, attempt.id, token_text, minimum)
+  if status ~= 'GONE' then
     return status
   end
-  redis.call('DEL', keys.lock)
+  local holder, own = require('holder')(keys, attempt.id)
+  if not may_restore(keys, attempt, holder, token) then
+    return 'GONE'
+  end
+  require('clear_for')(keys, attempt, holder, own)
+  if holder == FOREIGN and attempt.limit > 1 then
+    -- Other holders may be cut off, and yet valid.
+    require('holder_set').replace_evicted(keys, require('evicted')(keys))
+  end
   require('dequeue')(keys, entry)
   require('draw')(token)
   -- A token is close to the time of its grant.
-  local since = require('digits')(math.min(require('clock').now, math.floor(token / 1000)))
-  require('grant')(keys, entry, token, LEASE, since)
+  attempt.since = require('digits')(math.min(require('clock').now, math.floor(token / 1000)))
+  require('grant')(keys, attempt, token, LEASE, minimum)
   return 'DONE'
 end

@@ -5,30 +5,34 @@
 -- 0. A vote goes to the earliest, and its owner gives it up to an earlier one, so a split vote
 -- always resolves. It answers like ops/wait.lua or ops/try.lua.
 return function(keys, entry, ticket_text)
-  local id, ticket = string.match(entry, '^dmutex1 ([^ ]+)'), tonumber(ticket_text)
+  local ticket = tonumber(ticket_text)
   if ticket == 0 then
     local status, token = require('try')(keys, entry)
     return status, token and math.abs(token)
   end
 
-  local owner, vote = require('holder')(keys)
-  if owner == id and tonumber(vote) < 0 then
+  local caller = require('read_entry')(entry)
+  local _, vote = require('holder')(keys, caller.id)
+  if vote and vote.token < 0 and not vote.broken then
     require('enqueue')(keys, entry, ticket)
     if require('first_waiter')(keys) == entry then
       require('dequeue')(keys, entry)
     else
-      redis.call('DEL', keys.lock)
+      require('remove')(keys, vote)
     end
+  elseif not vote and caller.limit > 1 then
+    -- Its ticket may put it ahead of a writer that waits for other readers.
+    require('enqueue')(keys, entry, ticket)
   end
 
-  local holder, token, client = require('take')(keys, entry, id)
-  if holder == id then
-    return 'GRANTED', math.abs(token)
+  local holder, own = require('take')(keys, caller)
+  if own then
+    return own.broken and 'BROKEN' or 'GRANTED', math.abs(own.token)
   end
   local status, _, ask_again = require('place')(keys, entry, ticket, holder)
-  if ask_again and client and token < 0 then
-    -- The caller is first in the queue, so the vote's owner may have to give way.
-    require('hint')(keys, holder, client)
+  if ask_again then
+    -- The caller is first in the queue, so those who have the vote may have to give way.
+    require('hint_voters')(keys, holder)
   end
   return status, ticket, ask_again
 end
