@@ -4,20 +4,18 @@ import io.dmutex.MutexInfo;
 import io.dmutex.MutexUnavailableException;
 import io.dmutex.internal.text.Names;
 import io.dmutex.spi.Holder;
+import io.dmutex.zookeeper.internal.HolderLookup.Held;
+import io.dmutex.zookeeper.internal.HolderLookup.Lister;
 import io.dmutex.zookeeper.internal.connection.CuratorClient;
 import io.dmutex.zookeeper.internal.format.Layout;
 import io.dmutex.zookeeper.internal.format.Marker;
 import io.dmutex.zookeeper.internal.format.NodeData;
 import io.dmutex.zookeeper.internal.format.NodeName;
 import io.dmutex.zookeeper.internal.marker.MarkerNode;
-import io.dmutex.zookeeper.internal.queue.CuratorRecipes;
-import io.dmutex.zookeeper.internal.queue.Limits;
+import io.dmutex.zookeeper.internal.minhold.MinHoldSweeper;
 import io.dmutex.zookeeper.internal.session.Pipeline;
-import io.dmutex.zookeeper.internal.session.Pipeline.Content;
 import io.dmutex.zookeeper.internal.session.Session;
-import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -26,16 +24,14 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 
 /** Answers the operator's queries. A query cut off by an outage is asked again from the top. */
 final class Admin {
   private static final int INSPECTED_AT_ONCE = 64;
 
-  // The names under the root must fit one reply: 1 MiB for a borrowed client, 64 MiB for ours.
-  private static final int MAX_NAMES_IF_SHARED = 10_000;
-  private static final int MAX_NAMES = 500_000;
-
-  private record Held(String nodePath, boolean revocable, MutexInfo info) {}
+  private static final UnaryOperator<List<NodeName>> OLDEST =
+      holders -> holders.stream().limit(1).toList();
 
   private final Session session;
   private final Layout layout;
@@ -49,14 +45,31 @@ final class Admin {
     this.layout = layout;
     this.markerNode = new MarkerNode(client, layout);
     this.tokenFloor = tokenFloor;
-    this.maxNames = client.isShared() ? MAX_NAMES_IF_SHARED : MAX_NAMES;
+    this.maxNames = client.maxNames();
   }
 
   CompletableFuture<Optional<MutexInfo>> inspect(String name) {
     return new Query<Optional<MutexInfo>>() {
       @Override
       void ask(Pipeline pipeline) {
-        findHolder(name, pipeline, held -> answer.complete(held.map(Held::info)));
+        find(
+            name,
+            OLDEST,
+            pipeline,
+            held -> answer.complete(held.stream().map(Held::info).findFirst()));
+      }
+    }.submit();
+  }
+
+  CompletableFuture<List<MutexInfo>> holders(String name) {
+    return new Query<List<MutexInfo>>() {
+      @Override
+      void ask(Pipeline pipeline) {
+        find(
+            name,
+            all -> all,
+            pipeline,
+            held -> answer.complete(held.stream().map(Held::info).toList()));
       }
     }.submit();
   }
@@ -69,11 +82,15 @@ final class Admin {
             layout.root(),
             maxNames,
             pipeline,
+            answer::completeExceptionally,
             children -> {
               List<String> names =
                   children.stream()
-                      .flatMap(child -> Layout.nameOf(child).stream())
+                      .flatMap(
+                          child ->
+                              Layout.nameOf(child).or(() -> Layout.nameOfMinHolds(child)).stream())
                       .filter(name -> name.startsWith(prefix))
+                      .distinct()
                       .sorted()
                       .toList();
               inspectSome(names.iterator(), new ArrayList<>(), pipeline);
@@ -90,17 +107,34 @@ final class Admin {
           asked.add(names.next());
         }
         for (String name : List.copyOf(asked)) {
-          findHolder(
+          find(
               name,
+              OLDEST,
               pipeline,
               held -> {
-                held.map(Held::info).ifPresent(found::add);
+                held.forEach(it -> found.add(it.info()));
                 asked.remove(name);
                 if (asked.isEmpty()) {
                   inspectSome(names, found, pipeline);
                 }
               });
         }
+      }
+
+      /** At the top, a node that cannot be listed, or has no lock's children, is not ours. */
+      @Override
+      Lister lister(Pipeline pipeline) {
+        if (!layout.isTop()) {
+          return super.lister(pipeline);
+        }
+        return (path, then) ->
+            children(
+                path,
+                NodeName.MAX_LISTABLE,
+                pipeline,
+                why -> then.accept(List.of()),
+                all ->
+                    then.accept(all.stream().filter(it -> new NodeName(it).isOfALock()).toList()));
       }
     }.submit();
   }
@@ -111,37 +145,60 @@ final class Admin {
 
       @Override
       void ask(Pipeline pipeline) {
-        findHolder(
+        find(
             name,
+            holders -> holders.stream().filter(it -> it.attemptId().equals(holdId)).toList(),
             pipeline,
             held ->
-                held.filter(it -> !it.info().isForeign() && it.info().holdId().equals(holdId))
+                held.stream()
+                    .filter(it -> !it.info().isForeign())
+                    .findFirst()
                     .ifPresentOrElse(
                         it -> revoke(it, pipeline), () -> answer.complete(writeMayHaveRun)));
       }
 
-      // The first node stays first until it is gone, so this cannot hit a waiter.
+      // A node that holds goes on holding until it is gone, so this cannot hit a waiter.
       private void revoke(Held held, Pipeline pipeline) {
-        if (!held.revocable()) {
-          answer.completeExceptionally(cannotRevoke(held.info()));
+        MutexInfo info = held.info();
+        if (!held.node().isOfCurrentFormat()) {
+          answer.completeExceptionally(cannotRevoke(info));
         }
         if (answer.isDone()) {
           return;
         }
         boolean ranBefore = writeMayHaveRun;
         writeMayHaveRun = true;
-        MutexInfo info = held.info();
+        String path = layout.pathOf(name) + "/" + held.node();
         pipeline.write(
-            held.nodePath(),
+            path,
             NodeData.revoked(new Holder(info.host(), info.pid(), info.label())),
             reply -> {
               if (reply.ok()) {
                 // A new holder watches only the marker, and reads its node when that changes.
-                markerNode.touch(pipeline, () -> answer.complete(true));
+                markerNode.touch(pipeline, () -> endMinHold(held.node(), true, pipeline));
               } else if (reply.missing()) {
-                answer.complete(ranBefore);
+                endMinHold(held.node(), ranBefore, pipeline);
               } else {
-                answer.completeExceptionally(reply.refusal("write " + held.nodePath()));
+                answer.completeExceptionally(reply.refusal("write " + path));
+              }
+            });
+      }
+
+      // A node that is revoked or gone can record no minimum after this.
+      private void endMinHold(NodeName node, boolean revoked, Pipeline pipeline) {
+        if (!node.hasMinHold()) {
+          answer.complete(revoked);
+          return;
+        }
+        String path = layout.minHoldsOf(layout.pathOf(name)) + "/" + node;
+        MinHoldSweeper.delete(
+            path,
+            pipeline,
+            reply -> {
+              if (reply.ok() || reply.missing()) {
+                answer.complete(revoked || reply.ok());
+              } else {
+                answer.completeExceptionally(reply.refusal("delete " + path));
               }
             });
       }
@@ -183,62 +240,28 @@ final class Admin {
       return answer;
     }
 
-    final void findHolder(String name, Pipeline pipeline, Consumer<Optional<Held>> then) {
-      String lockPath = layout.pathOf(name);
-      children(
-          lockPath,
-          Limits.MAX_LISTABLE,
-          pipeline,
-          children -> {
-            List<NodeName> queue =
-                children.stream().map(NodeName::new).filter(NodeName::isInQueue).toList();
-            if (!queue.isEmpty()) {
-              readHolder(name, Collections.min(queue), queue.size() - 1, pipeline, then);
-            } else if (children.contains(CuratorRecipes.SEMAPHORE_LEASES)) {
-              findSemaphore(name, pipeline, then);
-            } else {
-              then.accept(Optional.empty());
-            }
-          });
+    final void find(
+        String name,
+        UnaryOperator<List<NodeName>> choice,
+        Pipeline pipeline,
+        Consumer<List<Held>> then) {
+      var context =
+          new HolderLookup.Context(layout, markerNode, tokenFloor, pipeline, lister(pipeline));
+      new HolderLookup(context, name, choice, then).start();
     }
 
-    private void readHolder(
-        String name, NodeName node, int waiters, Pipeline pipeline, Consumer<Optional<Held>> then) {
-      String path = layout.pathOf(name) + "/" + node;
-      List<Marker> marker = new ArrayList<>(1);
-      // Clients of the first release know no marker, and add a floor that they must all agree on.
-      if (node.isOfCurrentFormat()) {
-        markerNode.read(pipeline, found -> found.ifPresent(marker::add));
-      }
-      pipeline.read(
-          path,
-          reply -> {
-            if (reply.missing()) {
-              findHolder(name, pipeline, then);
-              return;
-            }
-            MutexInfo info = MutexInfo.foreign(name, waiters);
-            if (reply.ok()) {
-              long czxid = reply.value().stat().getCzxid();
-              long token = marker.isEmpty() ? czxid + tokenFloor : marker.get(0).tokenOf(czxid);
-              info = describe(name, node, reply.value(), token, waiters);
-            }
-            then.accept(Optional.of(new Held(path, node.isOfCurrentFormat(), info)));
-          });
-    }
-
-    private void findSemaphore(String name, Pipeline pipeline, Consumer<Optional<Held>> then) {
-      String path = layout.pathOf(name) + "/" + CuratorRecipes.SEMAPHORE_LEASES;
-      Held foreign = new Held(path, /* revocable= */ false, MutexInfo.foreign(name, 0));
-      pipeline.stat(
-          path,
-          leases ->
-              then.accept(
-                  Optional.of(foreign).filter(it -> CuratorRecipes.isSemaphoreInUse(leases))));
+    Lister lister(Pipeline pipeline) {
+      return (path, then) ->
+          children(path, NodeName.MAX_LISTABLE, pipeline, answer::completeExceptionally, then);
     }
 
     /** Lists a node, after making sure that the reply will not break the connection. */
-    final void children(String path, int max, Pipeline pipeline, Consumer<List<String>> then) {
+    final void children(
+        String path,
+        int max,
+        Pipeline pipeline,
+        Consumer<Throwable> onFailure,
+        Consumer<List<String>> then) {
       if (answer.isDone()) {
         return;
       }
@@ -247,9 +270,9 @@ final class Admin {
           stat -> {
             int count = stat.ok() ? stat.value().getNumChildren() : 0;
             if (!stat.ok() && !stat.missing()) {
-              answer.completeExceptionally(stat.refusal("read " + path));
+              onFailure.accept(stat.refusal("read " + path));
             } else if (count > max) {
-              answer.completeExceptionally(
+              onFailure.accept(
                   new MutexUnavailableException(
                       "%s has %d children, and no more than %d can be listed"
                           .formatted(path, count, max)));
@@ -262,7 +285,7 @@ final class Admin {
                     if (reply.ok() || reply.missing()) {
                       then.accept(reply.ok() ? reply.value() : List.of());
                     } else {
-                      answer.completeExceptionally(reply.refusal("read " + path));
+                      onFailure.accept(reply.refusal("read " + path));
                     }
                   });
             }
@@ -287,14 +310,6 @@ final class Admin {
         answer.completeExceptionally(session.problem());
       }
     }
-  }
-
-  private static MutexInfo describe(
-      String name, NodeName node, Content content, long token, int waiters) {
-    Instant since = Instant.ofEpochMilli(content.stat().getMtime());
-    return NodeData.parse(content.data())
-        .map(holder -> holder.describe(name, node.attemptId(), since, token, waiters))
-        .orElseGet(() -> MutexInfo.foreign(name, waiters));
   }
 
   /** Deleting its node would let the next waiter begin before it has been told. */

@@ -106,6 +106,11 @@ public final class ZooKeeperBackend implements Backend {
   }
 
   @Override
+  public CompletableFuture<List<MutexInfo>> holders(String name) {
+    return admin.holders(name);
+  }
+
+  @Override
   public CompletableFuture<List<MutexInfo>> list(String prefix, int limit) {
     return admin.list(prefix, limit);
   }

@@ -11,6 +11,7 @@ import org.apache.curator.framework.api.transaction.CuratorOp;
 import org.apache.curator.framework.imps.CuratorFrameworkBase;
 import org.apache.curator.framework.listen.Listenable;
 import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.client.ZKClientConfig;
 import org.apache.zookeeper.data.ACL;
 import org.apache.zookeeper.proto.CreateRequest;
 
@@ -63,6 +64,16 @@ public final class BorrowedClient implements CuratorClient {
   @Override
   public boolean isShared() {
     return true;
+  }
+
+  @Override
+  public int maxReplyBytes() {
+    return ZKClientConfig.CLIENT_MAX_PACKET_LENGTH_DEFAULT;
+  }
+
+  @Override
+  public int maxNames() {
+    return 10_000;
   }
 
   @Override

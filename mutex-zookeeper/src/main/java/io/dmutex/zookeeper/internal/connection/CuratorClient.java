@@ -60,6 +60,12 @@ public interface CuratorClient {
   /** Tells whether the application uses the session too, and keeps it after we close. */
   boolean isShared();
 
+  /** Returns the size of the longest reply that does not break the connection. */
+  int maxReplyBytes();
+
+  /** Returns how many of the root's children fit such a reply, if their names are not long. */
+  int maxNames();
+
   /** Tells whether the root must stay when it is empty, because its ACL guards the locks. */
   boolean keepsRoot();
 

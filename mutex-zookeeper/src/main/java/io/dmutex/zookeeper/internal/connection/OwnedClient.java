@@ -102,6 +102,16 @@ public final class OwnedClient implements CuratorClient {
   }
 
   @Override
+  public int maxReplyBytes() {
+    return MAX_REPLY_BYTES;
+  }
+
+  @Override
+  public int maxNames() {
+    return 500_000;
+  }
+
+  @Override
   public boolean keepsRoot() {
     return ensemble.creatorOnly();
   }

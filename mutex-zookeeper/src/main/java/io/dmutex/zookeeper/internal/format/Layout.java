@@ -19,6 +19,8 @@ public final class Layout {
   /** It sorts after digits, so no lock on the root's own path takes it for a waiter. */
   private static final String MARKER = "dmutex%marker";
 
+  private static final String MIN_HOLDS = "dmutex%min-";
+
   private final String root;
   private final String prefix;
 
@@ -91,6 +93,26 @@ public final class Layout {
   /** Returns the path of the empty node that exists as long as the marker has this revision. */
   public String revisionPath(String revision) {
     return prefix + MARKER + "-" + revision;
+  }
+
+  /** Returns the path of a node that is created and deleted in one step, to read the time. */
+  public String clockPath() {
+    return prefix + "dmutex%now";
+  }
+
+  /**
+   * Returns the parent of a lock's {@link MinHoldRecord}s. Inside the lock's node, they would keep
+   * a client that does not know them waiting for ever.
+   */
+  public String minHoldsOf(String lockPath) {
+    return prefix + MIN_HOLDS + lastPartOf(lockPath);
+  }
+
+  /** Returns the lock whose minimum holds a child of the root keeps, if it keeps any. */
+  public static Optional<String> nameOfMinHolds(String child) {
+    return child.startsWith(MIN_HOLDS)
+        ? nameOf(child.substring(MIN_HOLDS.length()))
+        : Optional.empty();
   }
 
   /** Returns the lock that a child of the root stands for, unless no name maps to it. */

@@ -8,6 +8,8 @@ import io.dmutex.spi.LockRequest;
 import io.dmutex.zookeeper.internal.format.Layout;
 import io.dmutex.zookeeper.internal.format.NodeData;
 import io.dmutex.zookeeper.internal.format.NodeName;
+import io.dmutex.zookeeper.internal.minhold.MinHoldView;
+import io.dmutex.zookeeper.internal.minhold.OwnMinHolds.OwnMinHold;
 import io.dmutex.zookeeper.internal.queue.ParentNodes.ParentNode;
 import io.dmutex.zookeeper.internal.queue.QueueRule.Decision;
 import io.dmutex.zookeeper.internal.queue.QueueRule.Verdict;
@@ -18,7 +20,6 @@ import io.dmutex.zookeeper.internal.session.Reply;
 import io.dmutex.zookeeper.internal.session.Session;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -28,6 +29,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.data.Stat;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -41,7 +43,7 @@ import org.slf4j.LoggerFactory;
  * UNSENT    none, and none on its way    CREATING, once connected and the marker is open
  * CREATING  may or may not exist         WAITING if it does, UNSENT if it does not
  * WAITING   exists                       HOLDING when granted; LEAVING if ended, busy or refused
- * HOLDING   exists, and is the first     LEAVING when the engine ends the attempt
+ * HOLDING   exists, and is admitted      LEAVING when the engine ends the attempt
  * LEAVING   is being deleted             DONE when it is gone
  * DONE      none                         Any state leads here if the node or the session is lost.
  * </pre>
@@ -50,18 +52,26 @@ import org.slf4j.LoggerFactory;
  *
  * <ol>
  *   <li>a listing on this connection has shown its node, and so every node ahead of it;
- *   <li>{@link QueueRule} allows it, given those of them that are not known to be gone;
- *   <li>its own node is known to exist still, from that very listing or from a watch; and
- *   <li>the session is valid for long enough, and the marker is open.
+ *   <li>{@link QueueRule} allows it, given those of them that are not known to be gone, and a
+ *       current {@link MinHoldView};
+ *   <li>its own node is known to exist still, from that very listing or from a watch;
+ *   <li>the session is valid for long enough, and the marker is open; and
+ *   <li>its own minimum hold, if it has one, is recorded.
  * </ol>
  *
- * <p>Only the first waiter looks ahead, so the others cost the server nothing but their nodes.
+ * <p>Only the first waiter looks ahead, so the others cost the server little but their nodes.
  */
 final class LockQueue {
   private static final Logger LOG = LoggerFactory.getLogger(LockQueue.class);
 
   /** The server can sweep an empty parent just as it is used, but not this often in a row. */
   private static final int MAX_MISSING_PARENTS = 4;
+
+  /** The parent of minimum holds can be swept likewise, by every client that saw one pass. */
+  private static final int MAX_MISSED_RECORDS = 16;
+
+  /** Up to this length, a listing for each attempt costs less than a round trip. */
+  private static final int SHORT_QUEUE = 100;
 
   private enum State {
     UNSENT,
@@ -89,6 +99,9 @@ final class LockQueue {
 
   /** One attempt, and what is known of its node. */
   static final class Entry {
+    private static final CompletableFuture<Void> NOTHING_TO_SETTLE =
+        CompletableFuture.completedFuture(null);
+
     private final LockRequest request;
     private final LockListener listener;
     private final CompletableFuture<Void> endCalled = new CompletableFuture<>();
@@ -110,6 +123,15 @@ final class LockQueue {
 
     private int missingParents;
 
+    /** Null until the record of its minimum hold is first sent. */
+    private @Nullable OwnMinHold minHold;
+
+    private boolean recordInFlight;
+    private int missedRecords;
+
+    /** Completes when a minimum hold that must not stay is gone. */
+    private CompletableFuture<Void> minHoldSettled = NOTHING_TO_SETTLE;
+
     /** It has been told that another node is ahead, so a wait that ends means "busy". */
     private boolean hasWaited;
 
@@ -117,6 +139,7 @@ final class LockQueue {
     private boolean needsTimestamp;
 
     private boolean wasGranted;
+    private boolean wasRevoked;
     private boolean deleteInFlight;
 
     /** Its node may since have gone by an earlier delete, or with the session: that is no loss. */
@@ -133,17 +156,26 @@ final class LockQueue {
     }
 
     /** Withdraws or releases. A node that is on its way is deleted when it arrives. */
-    void end() {
+    void end(boolean keepMinHold) {
+      if (minHold != null && keepMinHold && !wasRevoked) {
+        minHold.removeWhenPassed();
+      } else if (minHold != null) {
+        minHoldSettled = minHold.remove();
+      }
       endCalled.complete(null);
       LockQueue current = queue;
       if (current == null) {
-        ending.complete(endingWithoutNode());
+        completeEnding(endingWithoutNode());
       } else if (state == State.UNSENT) {
         current.finish(this);
       } else if (state != State.CREATING) {
         current.leave(this);
         current.advance();
       }
+    }
+
+    private void completeEnding(Ending found) {
+      var unused = minHoldSettled.thenRun(() -> ending.complete(found));
     }
 
     private NodeName node() {
@@ -169,13 +201,19 @@ final class LockQueue {
   /** The entries that are WAITING. */
   private final NavigableMap<NodeName, Entry> waiting = new TreeMap<>();
 
-  /** Null unless a listing has shown a waiter some node of another client's. */
-  private @Nullable PredecessorWatcher predecessors;
+  /** The waiters that have not been told of anyone in their way. */
+  private final Set<Entry> undecided = new LinkedHashSet<>(2);
+
+  private final PredecessorWatcher predecessors;
+  private final MinHoldView minHolds;
 
   /** Set while the lock's sequence numbers are used up. No node is created until it is done. */
   private @Nullable SequenceReset sequenceReset;
 
-  private boolean listingInFlight;
+  private int listingsInFlight;
+
+  /** True from a listing's reply to that of the count of minimum holds which follows it. */
+  private boolean justListed;
 
   /** A listing has shown a Curator semaphore's node, so each later one asks if that is in use. */
   private boolean hasSemaphore;
@@ -185,6 +223,10 @@ final class LockQueue {
     this.session = queues.session();
     this.path = path;
     this.parent = parent;
+    this.minHolds =
+        new MinHoldView(session, queues.layout(), path, this::advance, this::refuseFirstWaiter);
+    this.predecessors =
+        new PredecessorWatcher(path, this::nodeGone, this::advance, this::refuseFirstWaiter);
   }
 
   // ---- Joining: UNSENT, CREATING, WAITING ----
@@ -208,12 +250,12 @@ final class LockQueue {
     }
   }
 
-  /** Sends the create and, in the same round trip, a count of the queue. */
+  /** Sends the create and, in the same round trip, what shows whether the lock is free. */
   private void create(Entry entry, Pipeline pipeline) {
     if (!queues.isMarkerOpenFor(entry.listener)) {
       return;
     }
-    String prefix = path + "/" + NodeName.prefixFor(entry.request.id());
+    String prefix = path + "/" + NodeName.prefixFor(entry.request);
     long sentAt = session.scheduler().now();
     try {
       parent.ensureExists(pipeline);
@@ -230,11 +272,25 @@ final class LockQueue {
     entry.state = State.CREATING;
     entry.position = Position.COUNTING;
     pipeline.stat(path, count -> countAnswered(entry, count, pipeline));
+    if (listsWithoutCount(entry)) {
+      sendListing(pipeline);
+    } else {
+      minHolds.count(pipeline, this::minHoldsCounted);
+    }
+  }
+
+  /** A count cannot show that there is room beside other holders. */
+  private boolean listsWithoutCount(Entry entry) {
+    // Our own client accepts any listing. A borrowed one would lose its connection to a long one.
+    return !entry.request.isExclusive()
+        && !queues.client().isShared()
+        && joining.size() + queued.size() + predecessors.nodes().size() <= SHORT_QUEUE;
   }
 
   private void createAnswered(Entry entry, long sentAt, Reply<Created> reply, Pipeline pipeline) {
     if (reply.ok()) {
       session.wrote(sentAt);
+      minHolds.sawTime(reply.value().stat().getCtime());
       NodeName node = new NodeName(Layout.lastPartOf(reply.value().path()));
       created(entry, node, reply.value().stat().getCzxid(), pipeline);
     } else if (reply.missing() && ++entry.missingParents < MAX_MISSING_PARENTS) {
@@ -256,6 +312,7 @@ final class LockQueue {
         pathOf(node),
         reply -> {
           if (reply.ok()) {
+            minHolds.sawTime(reply.value().getCtime());
             created(entry, node, reply.value().getCzxid(), pipeline);
           } else if (reply.missing()) {
             createAgain(entry, pipeline);
@@ -308,6 +365,9 @@ final class LockQueue {
     entry.state = State.WAITING;
     queued.put(node, entry);
     waiting.put(node, entry);
+    undecided.add(entry);
+    // A listing may have shown it while its create was still unsettled.
+    predecessors.nodes().remove(node);
     if (entry.endCalled.isDone()) {
       leave(entry);
     }
@@ -346,8 +406,10 @@ final class LockQueue {
   }
 
   // ---- Finding the position ----
-  // A count comes before every listing: a count of one makes the listing needless, and a listing
-  // that is too long would break the connection.
+  // A count comes before a listing: a count of one makes the listing needless, and a listing that
+  // is
+  // too long would break the connection. A count of the minimum holds follows either, since a node
+  // that they do not show may have left one.
 
   private void countAnswered(Entry entry, Reply<Stat> count, Pipeline pipeline) {
     if (count.ok()) {
@@ -365,44 +427,69 @@ final class LockQueue {
     if (children == 1 && count.value().getPzxid() == entry.czxid) {
       // Its create was the last change among the children, so the only child is its own.
       listed(new HashSet<>(Set.of(entry.node())));
-    } else if (children > Limits.MAX_QUEUE_LENGTH) {
-      refuse(entry, Limits.queueTooLong(path, children));
+    } else if (children > SizeLimits.MAX_QUEUE_LENGTH) {
+      refuse(entry, SizeLimits.queueTooLong(path, children));
     } else if (!entry.equals(firstWaiter())) {
-      blocked(entry);
-    } else {
-      if (entry.request.waits() && children > 1) {
+      if (entry.request.isExclusive()) {
         blocked(entry);
       }
-      if (!listingInFlight) {
+    } else if (followsListedNode(entry, count.value())
+        && minHolds.isCurrent()
+        && decide(entry).verdict() == Verdict.MAY_HOLD) {
+      entry.position = Position.LISTED;
+      justListed = true;
+    } else {
+      if (entry.request.waits() && entry.request.isExclusive() && children > 1) {
+        blocked(entry);
+      }
+      if (listingsInFlight == 0) {
         list(count, pipeline);
       }
     }
   }
 
+  /** Tells whether nobody has joined between it and a listed node, so that no listing is needed. */
+  private boolean followsListedNode(Entry entry, Stat lockNode) {
+    Map.Entry<NodeName, Entry> before = queued.lowerEntry(entry.node());
+    return before != null
+        && before.getValue().position == Position.LISTED
+        && before.getKey().sequence() + 1 == entry.node().sequence()
+        && lockNode.getCzxid() < before.getValue().czxid;
+  }
+
   private void countAndList(Pipeline pipeline) {
-    if (!listingInFlight) {
-      listingInFlight = true;
-      pipeline.stat(path, count -> list(count, pipeline));
+    if (listingsInFlight == 0) {
+      listingsInFlight++;
+      pipeline.stat(
+          path,
+          count -> {
+            listingsInFlight--;
+            list(count, pipeline);
+          });
     }
   }
 
   private void list(Reply<Stat> count, Pipeline pipeline) {
-    listingInFlight = false;
     Entry first = firstWaiter();
     if (first == null) {
       return;
     }
     if (!count.ok()) {
       parentUnreadable(first, count);
-    } else if (count.value().getNumChildren() > Limits.MAX_LISTABLE) {
-      refuse(first, Limits.queueTooLong(path, count.value().getNumChildren()));
+    } else if (count.value().getNumChildren() > NodeName.MAX_LISTABLE) {
+      refuse(first, SizeLimits.queueTooLong(path, count.value().getNumChildren()));
     } else {
-      listingInFlight = true;
-      if (hasSemaphore) {
-        pipeline.stat(path + "/" + CuratorRecipes.SEMAPHORE_LEASES, this::semaphoreAnswered);
-      }
-      pipeline.children(path, this::listAnswered);
+      sendListing(pipeline);
     }
+  }
+
+  private void sendListing(Pipeline pipeline) {
+    listingsInFlight++;
+    if (hasSemaphore) {
+      pipeline.stat(path + "/" + CuratorRecipes.SEMAPHORE_LEASES, this::semaphoreAnswered);
+    }
+    pipeline.children(path, this::listAnswered);
+    minHolds.count(pipeline, this::minHoldsCounted);
   }
 
   private void semaphoreAnswered(Reply<Stat> leases) {
@@ -412,7 +499,7 @@ final class LockQueue {
   }
 
   private void listAnswered(Reply<List<String>> children) {
-    listingInFlight = false;
+    listingsInFlight--;
     if (!children.ok()) {
       Entry first = firstWaiter();
       if (first != null) {
@@ -444,16 +531,14 @@ final class LockQueue {
         nodeDeleted(entry);
       }
     }
-    if (predecessors == null && !nodes.isEmpty()) {
-      predecessors = new PredecessorWatcher(path, this::advance, this::refuseFirstWaiter);
-    }
-    if (predecessors != null) {
-      predecessors.listed(nodes);
-    }
-    advance(/* justListed= */ true);
-    if (waiting.size() > 1) {
-      List.copyOf(waiting.tailMap(waiting.firstKey(), false).values()).forEach(this::blocked);
-    }
+    predecessors.listed(nodes);
+    minHolds.mayHaveGrown();
+    justListed = true;
+  }
+
+  private void minHoldsCounted() {
+    advance();
+    justListed = false;
   }
 
   private void parentUnreadable(Entry entry, Reply<?> reply) {
@@ -467,42 +552,51 @@ final class LockQueue {
 
   // ---- Waiting: WAITING, HOLDING ----
 
-  private void advance() {
-    advance(/* justListed= */ false);
-  }
-
   /** Takes the first waiter as far as what is known allows, and then the next if it has left. */
-  private void advance(boolean justListed) {
+  private void advance() {
     Pipeline pipeline = session.pipeline();
     if (pipeline == null) {
       return;
     }
     for (Entry first = firstWaiter(); first != null; first = firstWaiter()) {
-      if (first.position != Position.LISTED) {
-        if (first.position == Position.UNKNOWN) {
-          countAndList(pipeline);
-        }
-        return;
-      }
-      Decision decision = decide(first);
-      if (decision.verdict() == Verdict.BLOCKED) {
-        blocked(first);
-      } else if (decision.verdict() == Verdict.MAY_HOLD
-          && (justListed || first.watch == Watch.SET)
-          && session.isValidForAGrant()
-          && queues.isMarkerOpenFor(first.listener)) {
-        grant(first);
+      if (first.position == Position.UNKNOWN) {
+        countAndList(pipeline);
+      } else if (first.position == Position.LISTED && !first.recordInFlight) {
+        advance(first, pipeline);
       }
       if (first.state == State.WAITING) {
-        // Events keep their order, so the deletion of its own node is seen before any later one.
-        watchOwnNode(first, pipeline);
-        if (predecessors != null) {
-          predecessors.follow(first.node(), decision, pipeline);
-        }
         return;
       }
     }
-    stopWatchingPredecessors();
+    stopLookingAhead();
+  }
+
+  private void advance(Entry first, Pipeline pipeline) {
+    Decision decision = decide(first);
+    if (decision.verdict() != Verdict.BLOCKED && !minHolds.isCurrent()) {
+      // They are read only now, so that the waiters farther back cost nothing.
+      if (minHolds.refresh(pipeline)) {
+        watchOwnNode(first, pipeline);
+      }
+      return;
+    }
+    if (decision.verdict() == Verdict.BLOCKED && !minHolds.hasUnread()) {
+      List.copyOf(undecided).forEach(this::blocked);
+      minHolds.wakeWhenOnePasses();
+    } else if (decision.verdict() == Verdict.MAY_HOLD
+        && (justListed || first.watch == Watch.SET)
+        && mayGrantTo(first)) {
+      if (first.request.minHoldMillis() == 0) {
+        grant(first);
+      } else {
+        recordMinHold(first, pipeline);
+      }
+    }
+    if (first.state == State.WAITING && !first.recordInFlight) {
+      // Events keep their order, so the deletion of its own node is seen before any later one.
+      watchOwnNode(first, pipeline);
+      predecessors.follow(first.node(), decision, pipeline);
+    }
   }
 
   private Decision decide(Entry waiter) {
@@ -510,50 +604,119 @@ final class LockQueue {
         waiter.node(),
         queued.navigableKeySet(),
         node -> requireNonNull(queued.get(node)).state == State.LEAVING,
-        predecessors == null ? Collections.emptyNavigableSet() : predecessors.nodes());
+        predecessors.nodes(),
+        minHolds.holders());
   }
 
-  /** Tells a waiter that another node is ahead of it. */
+  /** Tells a waiter that others are in its way. */
   private void blocked(Entry entry) {
+    if (!undecided.remove(entry)) {
+      return;
+    }
     if (!entry.request.waits()) {
       leave(entry);
       entry.listener.busy();
-    } else if (!entry.hasWaited) {
-      entry.hasWaited = true;
-      entry.listener.confirmed(session.validUntil());
+      return;
+    }
+    entry.hasWaited = true;
+    Pipeline pipeline = session.pipeline();
+    if (pipeline != null && !entry.request.isExclusive()) {
+      watchOwnNode(entry, pipeline); // It may enter together with those ahead.
+    }
+    entry.listener.confirmed(session.validUntil());
+  }
+
+  private boolean mayGrantTo(Entry entry) {
+    return session.isValidForAGrant() && queues.isMarkerOpenFor(entry.listener);
+  }
+
+  private void recordMinHold(Entry entry, Pipeline pipeline) {
+    if (minHolds.holders().size() >= SizeLimits.MAX_QUEUE_LENGTH) {
+      refuseAll(List.of(entry), SizeLimits.tooManyMinHolds(path));
+      return;
+    }
+    if (entry.minHold == null) {
+      entry.minHold = queues.minHolds().of(entry.request, pathOf(entry.node()));
+    }
+    try {
+      entry.minHold.write(tokenOf(entry), pipeline, reply -> recordAnswered(entry, reply));
+      entry.recordInFlight = true;
+    } catch (IllegalStateException noAcl) {
+      refuseAll(List.of(entry), noAcl);
     }
   }
 
+  private void recordAnswered(Entry entry, Reply<Void> reply) {
+    entry.recordInFlight = false;
+    if (entry.state != State.WAITING) {
+      return;
+    }
+    if (reply.ok()) {
+      if (mayGrantTo(entry)) {
+        grant(entry);
+      }
+    } else if (reply.code() == Code.BADVERSION) {
+      revoked(entry);
+    } else if (reply.missing() && ++entry.missedRecords < MAX_MISSED_RECORDS) {
+      entry.position = Position.UNKNOWN; // A listing shows whether its own node has gone.
+    } else {
+      refuseAll(List.of(entry), reply.refusal("create " + requireNonNull(entry.minHold).path()));
+    }
+    advance();
+  }
+
   private void grant(Entry entry) {
-    waiting.remove(entry.node());
+    stopWaiting(entry);
     entry.state = State.HOLDING;
     entry.wasGranted = true;
     entry.needsTimestamp = entry.hasWaited;
-    entry.listener.granted(queues.marker().tokenOf(entry.czxid), session.validUntil());
+    entry.listener.granted(tokenOf(entry), session.validUntil());
+  }
+
+  private long tokenOf(Entry entry) {
+    return queues.marker().tokenOf(entry.czxid);
+  }
+
+  private void stopWaiting(Entry entry) {
+    waiting.remove(entry.node());
+    undecided.remove(entry);
   }
 
   void watchEnded(NodeName node, boolean deleted) {
     Entry own = queued.get(node);
+    Pipeline pipeline = session.pipeline();
     if (own == null) {
-      if (predecessors != null) {
-        predecessors.watchEnded(node, deleted);
-      }
+      predecessors.watchEnded(node, deleted);
     } else if (!deleted) {
       own.watch = Watch.NONE;
-      watchFirstNode();
+      if (pipeline != null && own.state != State.LEAVING) {
+        watchOwnNode(own, pipeline);
+      }
     } else if (!own.deleteInFlight) {
       nodeDeleted(own);
     }
     advance();
   }
 
-  /** Reads and watches the one node of ours that can have been revoked. */
-  private void watchFirstNode() {
-    Pipeline pipeline = session.pipeline();
+  void minHoldsChanged() {
+    minHolds.watchEnded();
+    advance();
+  }
+
+  private void nodeGone(NodeName node) {
+    if (node.hasMinHold()) {
+      minHolds.mayHaveGrown();
+    }
+  }
+
+  /** Reads and watches our nodes that can have been revoked: those that may hold by now. */
+  private void watchRevocableNodes(Pipeline pipeline) {
     for (Entry entry : queued.values()) {
-      if (pipeline != null && entry.state != State.LEAVING) {
+      if (entry.state != State.LEAVING) {
         watchOwnNode(entry, pipeline);
-        return;
+        if (entry.request.isExclusive()) {
+          return;
+        }
       }
     }
   }
@@ -584,18 +747,18 @@ final class LockQueue {
     advance();
   }
 
-  private void stopWatchingPredecessors() {
+  private void stopLookingAhead() {
     Pipeline pipeline = session.pipeline();
-    if (predecessors != null && pipeline != null) {
+    if (pipeline != null) {
       predecessors.stop(pipeline);
     }
-    predecessors = null;
+    minHolds.cancelAlarm();
   }
 
   // ---- Leaving: LEAVING, DONE ----
 
   private void leave(Entry entry) {
-    waiting.remove(entry.node());
+    stopWaiting(entry);
     entry.state = State.LEAVING;
     Pipeline pipeline = session.pipeline();
     if (pipeline != null) {
@@ -625,6 +788,7 @@ final class LockQueue {
   }
 
   private void revoked(Entry entry) {
+    entry.wasRevoked = true;
     // A holder's node stays until the engine has told its listeners and ends it.
     if (entry.state == State.WAITING) {
       leave(entry);
@@ -682,15 +846,16 @@ final class LockQueue {
     joining.remove(entry);
     if (entry.node != null) {
       queued.remove(entry.node);
-      waiting.remove(entry.node);
+      stopWaiting(entry);
+      nodeGone(entry.node);
     }
-    queues.limits().release(path, entry.request.id());
+    queues.limits().release(path, entry.request);
     if (queued.isEmpty() && joining.isEmpty()) {
-      stopWatchingPredecessors();
+      stopLookingAhead();
       queues.remove(path, parent);
     }
     if (entry.endCalled.isDone()) {
-      entry.ending.complete(ending);
+      entry.completeEnding(ending);
     }
   }
 
@@ -727,13 +892,13 @@ final class LockQueue {
 
   /** Starts again on a new connection, given the session's nodes here by attempt id. */
   void resumed(Pipeline pipeline, Map<String, NodeName> nodes) {
-    predecessors = null;
-    listingInFlight = false;
+    forgetConnection();
     for (Entry entry : entries()) {
       entry.watch = Watch.NONE;
       entry.position = Position.UNKNOWN;
       entry.releaseWasDelayed |= entry.state == State.LEAVING;
       entry.deleteInFlight = false;
+      entry.recordInFlight = false;
       if (entry.node != null && !nodes.containsKey(entry.request.id())) {
         nodeDeleted(entry);
       }
@@ -746,8 +911,7 @@ final class LockQueue {
 
   /** Gives up every node of a session that is over. UNSENT entries wait for the next session. */
   void sessionEnded(String reason) {
-    predecessors = null;
-    listingInFlight = false;
+    forgetConnection();
     parent.mayBeMissing();
     for (Entry entry : entries()) {
       entry.releaseWasDelayed |= entry.state == State.LEAVING;
@@ -770,7 +934,7 @@ final class LockQueue {
 
   void markerChanged(Pipeline pipeline) {
     // A break touches the marker, to reach a holder that does not watch its own node yet.
-    watchFirstNode();
+    watchRevocableNodes(pipeline);
     createUnsent(pipeline);
     advance();
   }
@@ -778,6 +942,13 @@ final class LockQueue {
   void markerRefused(Throwable why) {
     unsent().forEach(entry -> refuseWithoutNode(entry, why));
     refuseAll(waiting.values(), why);
+  }
+
+  private void forgetConnection() {
+    predecessors.reset();
+    minHolds.reset();
+    listingsInFlight = 0;
+    justListed = false;
   }
 
   private List<Entry> entries() {

@@ -7,6 +7,7 @@ import io.dmutex.zookeeper.internal.connection.CuratorClient;
 import io.dmutex.zookeeper.internal.format.Layout;
 import io.dmutex.zookeeper.internal.format.NodeName;
 import io.dmutex.zookeeper.internal.marker.MarkerTracker;
+import io.dmutex.zookeeper.internal.minhold.OwnMinHolds;
 import io.dmutex.zookeeper.internal.queue.LockQueue.Entry;
 import io.dmutex.zookeeper.internal.session.Pipeline;
 import io.dmutex.zookeeper.internal.session.Session;
@@ -23,7 +24,8 @@ public final class LockQueues implements Session.Listener, MarkerTracker.Listene
   private final Session session;
   private final MarkerTracker marker;
   private final ParentNodes parents;
-  private final Limits limits;
+  private final SizeLimits limits;
+  private final OwnMinHolds minHolds;
   private final Map<String, LockQueue> queues = new HashMap<>();
   private Runnable onIdle = () -> {};
 
@@ -34,7 +36,8 @@ public final class LockQueues implements Session.Listener, MarkerTracker.Listene
     this.session = session;
     this.marker = marker;
     this.parents = new ParentNodes(client, session.scheduler());
-    this.limits = new Limits(client);
+    this.limits = new SizeLimits(client);
+    this.minHolds = new OwnMinHolds(client, layout, session);
   }
 
   /** Queues an attempt. For any thread. */
@@ -45,15 +48,24 @@ public final class LockQueues implements Session.Listener, MarkerTracker.Listene
         .scheduler()
         .execute(
             () -> {
-              if (limits.reserve(path, request.id())) {
+              if (limits.reserve(path, request)) {
                 queueAt(path).add(entry);
               } else {
-                listener.refused(Limits.sessionFull());
+                listener.refused(SizeLimits.sessionFull());
               }
             });
-    return () -> {
-      session.scheduler().execute(entry::end);
-      return entry.ending();
+    return new Attempt() {
+      @Override
+      public CompletableFuture<Ending> end() {
+        session.scheduler().execute(() -> entry.end(/* keepMinHold= */ false));
+        return entry.ending();
+      }
+
+      @Override
+      public CompletableFuture<Ending> endKeepingMinHold() {
+        session.scheduler().execute(() -> entry.end(/* keepMinHold= */ true));
+        return entry.ending();
+      }
     };
   }
 
@@ -71,7 +83,7 @@ public final class LockQueues implements Session.Listener, MarkerTracker.Listene
       cleanedUp.run();
     } else {
       parents.removeAllIdle(pipeline);
-      pipeline.sync(cleanedUp);
+      minHolds.afterSweep(pipeline, () -> pipeline.sync(cleanedUp));
     }
     if (queues.isEmpty()) {
       idle.run();
@@ -86,6 +98,7 @@ public final class LockQueues implements Session.Listener, MarkerTracker.Listene
   @Override
   public void resumed(Pipeline pipeline, List<String> ephemerals) {
     marker.resumed();
+    minHolds.resumed(pipeline);
     // The server's paths begin with the chroot.
     Map<String, Map<String, NodeName>> nodesByLock = new HashMap<>();
     for (String path : ephemerals) {
@@ -143,6 +156,10 @@ public final class LockQueues implements Session.Listener, MarkerTracker.Listene
       marker.watchEnded();
     } else if (queue != null) {
       queue.watchEnded(new NodeName(Layout.lastPartOf(path)), deleted);
+    } else if (Layout.parentOf(path).equals(layout.root())) {
+      Layout.nameOfMinHolds(Layout.lastPartOf(path))
+          .map(name -> queues.get(layout.pathOf(name)))
+          .ifPresent(LockQueue::minHoldsChanged);
     }
   }
 
@@ -184,7 +201,15 @@ public final class LockQueues implements Session.Listener, MarkerTracker.Listene
     return session;
   }
 
-  Limits limits() {
+  Layout layout() {
+    return layout;
+  }
+
+  OwnMinHolds minHolds() {
+    return minHolds;
+  }
+
+  SizeLimits limits() {
     return limits;
   }
 

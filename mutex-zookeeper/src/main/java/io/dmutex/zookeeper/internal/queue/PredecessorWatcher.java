@@ -25,6 +25,7 @@ final class PredecessorWatcher {
   private static final int MAX_CHECKED_CHARS = 100_000;
 
   private final String lockPath;
+  private final Consumer<NodeName> onGone;
   private final Runnable onChange;
   private final Consumer<Throwable> onRefusal;
   private final NavigableSet<NodeName> nodes = new TreeSet<>();
@@ -38,10 +39,16 @@ final class PredecessorWatcher {
   /**
    * Begins with no nodes.
    *
+   * @param onGone hears of each node that a watch or a check drops
    * @param onChange runs after a reply that may have changed {@link #nodes}
    * @param onRefusal hears first if that reply refused a watch that is still needed
    */
-  PredecessorWatcher(String lockPath, Runnable onChange, Consumer<Throwable> onRefusal) {
+  PredecessorWatcher(
+      String lockPath,
+      Consumer<NodeName> onGone,
+      Runnable onChange,
+      Consumer<Throwable> onRefusal) {
+    this.onGone = onGone;
     this.lockPath = lockPath;
     this.onChange = onChange;
     this.onRefusal = onRefusal;
@@ -57,10 +64,17 @@ final class PredecessorWatcher {
     stale = false;
   }
 
+  /** Forgets what rested on a connection. */
+  void reset() {
+    listed(List.of());
+    watched.clear();
+    checking = false;
+  }
+
   /** Moves the watches, but first checks a stale list: a watch on a missing node is wasted. */
   void follow(NodeName waiter, Decision decision, Pipeline pipeline) {
     if (decision.hasUnwatchedAhead() && stale && !checking) {
-      checkAheadOf(waiter, decision.watch().size(), pipeline);
+      checkAheadOf(waiter, pipeline);
     }
     if (!decision.hasUnwatchedAhead() || !checking) {
       watchOnly(decision.watch(), pipeline);
@@ -69,18 +83,23 @@ final class PredecessorWatcher {
 
   /** Removes every watch. */
   void stop(Pipeline pipeline) {
-    watchOnly(List.of(), pipeline);
+    watchOnly(Set.of(), pipeline);
   }
 
   /** Any event but a deletion, such as a change of data, only means that the watch is used up. */
   void watchEnded(NodeName node, boolean deleted) {
     watched.remove(node);
-    if (deleted && nodes.remove(node)) {
+    if (deleted && drop(node)) {
       stale = true;
     }
   }
 
-  private void watchOnly(List<NodeName> wanted, Pipeline pipeline) {
+  private boolean drop(NodeName node) {
+    onGone.accept(node);
+    return nodes.remove(node);
+  }
+
+  private void watchOnly(Set<NodeName> wanted, Pipeline pipeline) {
     for (NodeName node : List.copyOf(watched)) {
       if (!wanted.contains(node)) {
         watched.remove(node);
@@ -107,14 +126,17 @@ final class PredecessorWatcher {
   }
 
   /** Asks in one request which of the nearest unwatched nodes are gone. */
-  private void checkAheadOf(NodeName waiter, int watchCount, Pipeline pipeline) {
-    int max = Math.min(MAX_CHECKED, watchCount + 1 + MAX_CHECKED_CHARS / lockPath.length());
+  private void checkAheadOf(NodeName waiter, Pipeline pipeline) {
+    int max = Math.min(MAX_CHECKED, 1 + MAX_CHECKED_CHARS / lockPath.length());
     List<NodeName> checked =
         nodes.headSet(waiter, false).descendingSet().stream()
-            .limit(max)
             .filter(node -> !watched.contains(node))
+            .limit(max)
             .toList();
     stale = false;
+    if (checked.isEmpty()) {
+      return;
+    }
     checking = true;
     pipeline.areGone(
         checked.stream().map(this::pathOf).toList(),
@@ -124,7 +146,7 @@ final class PredecessorWatcher {
             List<Boolean> gone = reply.value();
             for (int i = 0; i < checked.size(); i++) {
               if (gone.get(i)) {
-                nodes.remove(checked.get(i));
+                drop(checked.get(i));
               }
             }
             stale |= !gone.contains(false);

@@ -13,6 +13,7 @@ import org.apache.zookeeper.Op;
 import org.apache.zookeeper.OpResult;
 import org.apache.zookeeper.Watcher;
 import org.apache.zookeeper.Watcher.WatcherType;
+import org.apache.zookeeper.ZooDefs;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.data.ACL;
 import org.apache.zookeeper.data.Stat;
@@ -169,10 +170,36 @@ public final class Pipeline {
 
   /** Lists a node's children. A reply that is too long for the client breaks the connection. */
   public void children(String path, Consumer<Reply<List<String>>> then) {
+    getChildren(path, null, then);
+  }
+
+  /** Lists a node's children, and watches for the next change among them. */
+  public void watchChildren(String path, Consumer<Reply<List<String>>> then) {
+    getChildren(path, watcher, then);
+  }
+
+  /**
+   * Reads the leader's clock, in milliseconds. Only a write shows it, so this creates, writes and
+   * deletes a node in one transaction.
+   */
+  public void serverTime(String unusedPath, Consumer<Reply<Long>> then) {
+    List<Op> writes =
+        List.of(
+            Op.create(unusedPath, new byte[0], ZooDefs.Ids.OPEN_ACL_UNSAFE, CreateMode.PERSISTENT),
+            Op.setData(unusedPath, new byte[0], ANY_VERSION),
+            Op.delete(unusedPath, ANY_VERSION));
     send(
         then,
         answer ->
-            handle.getChildren(path, false, (code, p, c, names) -> answer.give(code, names), null));
+            handle.multi(
+                writes,
+                (code, p, c, results) ->
+                    answer.give(
+                        code,
+                        code == Code.OK.intValue()
+                            ? ((OpResult.SetDataResult) results.get(1)).getStat().getMtime()
+                            : null),
+                null));
   }
 
   /** Reads a node's ACL. */
@@ -254,6 +281,15 @@ public final class Pipeline {
 
   private Call<Void> deleteCall(String path, int version) {
     return answer -> handle.delete(path, version, (code, p, c) -> answer.give(code, null), null);
+  }
+
+  private void getChildren(
+      String path, @Nullable Watcher toTell, Consumer<Reply<List<String>>> then) {
+    send(
+        then,
+        answer ->
+            handle.getChildren(
+                path, toTell, (code, p, c, names) -> answer.give(code, names), null));
   }
 
   private void getData(String path, @Nullable Watcher toTell, Consumer<Reply<Content>> then) {

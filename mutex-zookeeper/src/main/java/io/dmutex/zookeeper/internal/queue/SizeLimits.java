@@ -3,6 +3,7 @@ package io.dmutex.zookeeper.internal.queue;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dmutex.MutexUnavailableException;
+import io.dmutex.spi.LockRequest;
 import io.dmutex.zookeeper.internal.connection.CuratorClient;
 import io.dmutex.zookeeper.internal.format.NodeName;
 import java.util.Map;
@@ -10,12 +11,9 @@ import java.util.WeakHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Keeps sessions and queues within the 1 MiB that ZooKeeper allows a packet. */
-public final class Limits {
+final class SizeLimits {
   /** A queue may grow to this. Attempts on their way can overshoot it until they are refused. */
   static final int MAX_QUEUE_LENGTH = 12_000;
-
-  /** The most children of 69 characters that any client can list without losing its connection. */
-  public static final int MAX_LISTABLE = 14_000;
 
   /** A session ends in one transaction that lists its nodes, and the server does not check it. */
   private static final int MAX_SESSION_BYTES = 1_000_000;
@@ -28,7 +26,7 @@ public final class Limits {
   private final AtomicInteger sessionBytes;
   private final int chrootBytes;
 
-  Limits(CuratorClient client) {
+  SizeLimits(CuratorClient client) {
     synchronized (BYTES_BY_CLIENT) {
       sessionBytes =
           BYTES_BY_CLIENT.computeIfAbsent(client.sessionOwner(), unused -> new AtomicInteger());
@@ -37,10 +35,16 @@ public final class Limits {
   }
 
   /** Says that a queue is too long to join or to list. */
-  public static MutexUnavailableException queueTooLong(String lockPath, int length) {
+  static MutexUnavailableException queueTooLong(String lockPath, int length) {
     return new MutexUnavailableException(
         "the queue at %s has %d nodes, and the limit is %d: ZooKeeper cannot list much more"
             .formatted(lockPath, length, MAX_QUEUE_LENGTH));
+  }
+
+  static MutexUnavailableException tooManyMinHolds(String lockPath) {
+    return new MutexUnavailableException(
+        "%s has reached the limit of %d minimum holds: ZooKeeper cannot list much more"
+            .formatted(lockPath, MAX_QUEUE_LENGTH));
   }
 
   static MutexUnavailableException sessionFull() {
@@ -51,18 +55,18 @@ public final class Limits {
   }
 
   /** Takes room for one node, if the session has it. */
-  boolean reserve(String lockPath, String attemptId) {
-    int bytes = bytesOf(lockPath, attemptId);
+  boolean reserve(String lockPath, LockRequest request) {
+    int bytes = bytesOf(lockPath, request);
     int before = sessionBytes.getAndUpdate(n -> n + bytes > MAX_SESSION_BYTES ? n : n + bytes);
     return before + bytes <= MAX_SESSION_BYTES;
   }
 
-  void release(String lockPath, String attemptId) {
-    sessionBytes.addAndGet(-bytesOf(lockPath, attemptId));
+  void release(String lockPath, LockRequest request) {
+    sessionBytes.addAndGet(-bytesOf(lockPath, request));
   }
 
-  private int bytesOf(String lockPath, String attemptId) {
-    String path = lockPath + "/" + NodeName.prefixFor(attemptId);
+  private int bytesOf(String lockPath, LockRequest request) {
+    String path = lockPath + "/" + NodeName.prefixFor(request);
     return BYTES_BEFORE_A_PATH
         + chrootBytes
         + path.getBytes(UTF_8).length
