@@ -31,7 +31,6 @@ import io.dmutex.spi.LockListener;
 import io.dmutex.spi.LockRequest;
 import io.netty.channel.EventLoopGroup;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.List;
@@ -123,13 +122,18 @@ public final class PeerBackend implements Backend {
 
   @Override
   public CompletableFuture<Optional<MutexInfo>> inspect(String name) {
-    return query(Query.inspect(name), found -> found.stream().findFirst().map(PeerBackend::toInfo));
+    return query(
+        Query.inspect(name), found -> LockStatus.describeNames(found).stream().findFirst());
+  }
+
+  @Override
+  public CompletableFuture<List<MutexInfo>> holders(String name) {
+    return query(Query.holders(name), LockStatus::describeHolders);
   }
 
   @Override
   public CompletableFuture<List<MutexInfo>> list(String prefix, int limit) {
-    return query(
-        Query.list(prefix, limit), found -> found.stream().map(PeerBackend::toInfo).toList());
+    return query(Query.list(prefix, limit), LockStatus::describeNames);
   }
 
   @Override
@@ -241,17 +245,21 @@ public final class PeerBackend implements Backend {
     return new io.netty.channel.nio.NioEventLoopGroup(1, threads.factory("peer"));
   }
 
-  private static MutexInfo toInfo(LockStatus seen) {
-    Instant since = Instant.EPOCH.plus(seen.sinceMicros(), ChronoUnit.MICROS);
-    return seen.holder().describe(seen.name(), seen.holdId(), since, seen.token(), seen.waiters());
-  }
-
   /** Returned to the engine at once, before the loop has passed the request to the node. */
   private final class LoopAttempt implements Attempt {
     @Nullable Attempt issued;
 
     @Override
     public CompletableFuture<Ending> end() {
+      return onLoop(Attempt::end);
+    }
+
+    @Override
+    public CompletableFuture<Ending> endKeepingMinHold() {
+      return onLoop(Attempt::endKeepingMinHold);
+    }
+
+    private CompletableFuture<Ending> onLoop(Function<Attempt, CompletableFuture<Ending>> end) {
       CompletableFuture<Ending> ending = new CompletableFuture<>();
       try {
         scheduler.execute(
@@ -259,7 +267,7 @@ public final class PeerBackend implements Backend {
               if (issued == null) {
                 ending.complete(Ending.ENDED);
               } else {
-                issued.end().thenAccept(ending::complete);
+                end.apply(issued).thenAccept(ending::complete);
               }
             });
       } catch (RejectedExecutionException closed) {

@@ -14,11 +14,27 @@ public interface Algorithm {
    */
   void keep(Claim claim);
 
+  /**
+   * Does the same for a minimum hold whose member has gone. That may have been ended meanwhile, so
+   * others may hold the lock as well, beyond any limit.
+   */
+  default void reserve(Claim claim) {
+    keep(claim);
+  }
+
   /** Asks for a lock. The answer is {@link Group#grant} or {@link Group#busy}. */
   void request(Claim claim);
 
   /** Releases or withdraws a claim that was kept or requested, unless it was found busy. */
   void end(Claim claim);
+
+  /**
+   * Tells whether a waiting claim may yet enter without anyone leaving, although every member has
+   * handled what this one sent for it. It is asked again until it says no.
+   */
+  default boolean mayBeAboutToEnter(Claim claim) {
+    return false;
+  }
 
   /** Handles what another member's instance, or this one, sent. */
   void receive(int from, Message message);

@@ -2,20 +2,20 @@ package io.dmutex.peer.internal.algorithm;
 
 import static io.dmutex.peer.internal.algorithm.Group.LEADER;
 
+import io.dmutex.peer.internal.algorithm.CentralQueue.Entry;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.Map;
-import java.util.Set;
 
 /**
  * The central coordinator: request, grant, release. The group's leader keeps a first-come queue for
- * each name in use, and the head of the queue holds the lock.
+ * each name in use, and grants the lock to the first waiter when it is free. {@link CentralQueue}
+ * says what "free" means for shared holds and permits.
  *
- * <p>Invariant: only the head of a queue has been sent a {@link Grant}.
+ * <p>Invariant: only the holders in a queue have been sent a {@link Grant}.
  */
 public final class Central implements Algorithm {
   /** To the coordinator: queue this claim. */
-  public record Request(String name, long claim, boolean waits) implements Message {}
+  public record Request(String name, long claim, boolean waits, int limit) implements Message {}
 
   /** From the coordinator: enter. */
   public record Grant(long claim, long token) implements Message {}
@@ -27,12 +27,10 @@ public final class Central implements Algorithm {
   public record Busy(long claim) implements Message {}
 
   /** To a new coordinator: this claim already holds the lock. */
-  public record Keep(String name, long claim) implements Message {}
-
-  private record Entry(int member, long claim) {}
+  public record Keep(String name, long claim, int limit) implements Message {}
 
   private final Group group;
-  private final Map<String, Set<Entry>> queues = new HashMap<>();
+  private final Map<String, CentralQueue> queues = new HashMap<>();
 
   Central(Group group) {
     this.group = group;
@@ -40,12 +38,12 @@ public final class Central implements Algorithm {
 
   @Override
   public void keep(Claim claim) {
-    group.send(LEADER, new Keep(claim.name(), claim.id()));
+    group.send(LEADER, new Keep(claim.name(), claim.id(), claim.limit()));
   }
 
   @Override
   public void request(Claim claim) {
-    group.send(LEADER, new Request(claim.name(), claim.id(), claim.waits()));
+    group.send(LEADER, new Request(claim.name(), claim.id(), claim.waits(), claim.limit()));
   }
 
   @Override
@@ -56,11 +54,11 @@ public final class Central implements Algorithm {
   @Override
   public void receive(int from, Message message) {
     if (message instanceof Request request) {
-      enqueue(request.name(), new Entry(from, request.claim()), request.waits());
+      enqueue(request, new Entry(from, request.claim()));
     } else if (message instanceof Release release) {
       dequeue(release.name(), new Entry(from, release.claim()));
     } else if (message instanceof Keep keep) {
-      queue(keep.name()).add(new Entry(from, keep.claim()));
+      queue(keep.name()).addHolder(new Entry(from, keep.claim()), keep.limit());
     } else if (message instanceof Grant grant) {
       group.grant(grant.claim(), grant.token());
     } else if (message instanceof Busy busy) {
@@ -68,48 +66,40 @@ public final class Central implements Algorithm {
     }
   }
 
-  private void enqueue(String name, Entry entry, boolean waits) {
-    Set<Entry> queue = queue(name);
-    queue.add(entry);
-    if (queue.size() == 1) {
-      grant(entry);
-    } else if (!waits) {
+  private void enqueue(Request request, Entry entry) {
+    CentralQueue queue = queue(request.name());
+    queue.addWaiter(entry, request.limit());
+    grantWhileFree(queue);
+    if (!request.waits() && queue.isWaiting(entry)) {
       // A release is not acknowledged, so its caller may have returned while it is still under
       // way. Let it arrive before answering "busy".
-      group.afterFlush(() -> turnDown(queue, entry));
+      group.afterFlush(() -> turnDown(request.name(), queue, entry));
     }
   }
 
-  private void turnDown(Set<Entry> queue, Entry entry) {
-    if (queue.contains(entry) && !head(queue).equals(entry)) {
-      queue.remove(entry);
+  private void turnDown(String name, CentralQueue queue, Entry entry) {
+    if (queue.isWaiting(entry)) {
       group.send(entry.member(), new Busy(entry.claim()));
+      dequeue(name, entry);
     }
   }
 
   private void dequeue(String name, Entry entry) {
-    Set<Entry> queue = queues.get(name);
-    if (queue == null) {
-      return;
-    }
-    boolean held = head(queue).equals(entry);
+    CentralQueue queue = queue(name);
     queue.remove(entry);
+    grantWhileFree(queue);
     if (queue.isEmpty()) {
       queues.remove(name);
-    } else if (held) {
-      grant(head(queue));
     }
   }
 
-  private void grant(Entry entry) {
-    group.send(entry.member(), new Grant(entry.claim(), group.fence().next()));
+  private void grantWhileFree(CentralQueue queue) {
+    for (Entry next; (next = queue.admitNext()) != null; ) {
+      group.send(next.member(), new Grant(next.claim(), group.fence().next()));
+    }
   }
 
-  private Set<Entry> queue(String name) {
-    return queues.computeIfAbsent(name, unused -> new LinkedHashSet<>(2));
-  }
-
-  private static Entry head(Set<Entry> queue) {
-    return queue.iterator().next();
+  private CentralQueue queue(String name) {
+    return queues.computeIfAbsent(name, unused -> new CentralQueue());
   }
 }

@@ -14,6 +14,9 @@ public interface Group {
   /** Sends reliably and in order. A message to oneself arrives later too, and costs nothing. */
   void send(int to, Message message);
 
+  /** Sends to every member but this one. */
+  void sendToOthers(Message message);
+
   /** Runs the action once everything that any member had sent here before this call has arrived. */
   void afterFlush(Runnable action);
 

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 
 /**
  * Ricart and Agrawala (1981): ask everyone, and enter when all have replied. A member holds back
@@ -24,6 +25,8 @@ import java.util.TreeMap;
  *
  * <p>Invariant: of two claims on a name, the later gets no reply from the member of the earlier
  * until that has ended.
+ *
+ * <p>Every claim here is exclusive. {@link RicartAgrawalaSharing} adds the other forms.
  */
 public final class RicartAgrawala implements Algorithm {
   /** To everyone: may this claim enter? */
@@ -39,9 +42,9 @@ public final class RicartAgrawala implements Algorithm {
   public record Withdraw(String name, long time) implements Message {}
 
   /** A Lamport time, and the member's number to break ties. */
-  private record Stamp(long time, int member) {}
+  record Stamp(long time, int member) {}
 
-  private static final Comparator<Stamp> EARLIER =
+  static final Comparator<Stamp> EARLIER =
       Comparator.comparingLong(Stamp::time).thenComparingInt(Stamp::member);
 
   private static final class OwnRequest {
@@ -73,12 +76,15 @@ public final class RicartAgrawala implements Algorithm {
   }
 
   private final Group group;
+  private final BiConsumer<Claim, Stamp> enter;
   private final Map<String, Section> sections = new HashMap<>();
   private final Map<Long, OwnRequest> claims = new HashMap<>();
   private long clock;
 
-  RicartAgrawala(Group group) {
+  /** Calls {@code enter} for each claim that has all its replies. */
+  RicartAgrawala(Group group, BiConsumer<Claim, Stamp> enter) {
     this.group = group;
+    this.enter = enter;
   }
 
   @Override
@@ -151,6 +157,10 @@ public final class RicartAgrawala implements Algorithm {
     }
   }
 
+  Stamp nextStamp() {
+    return new Stamp(++clock, group.self());
+  }
+
   private void answer(int from, Request request) {
     clock = Math.max(clock, request.time());
     Stamp theirs = new Stamp(request.time(), from);
@@ -168,13 +178,13 @@ public final class RicartAgrawala implements Algorithm {
     OwnRequest first = section.first();
     if (!section.inside && first.awaited.isEmpty()) {
       section.inside = true;
-      group.grant(first.claim.id(), group.fence().next());
+      enter.accept(first.claim, first.stamp);
     }
   }
 
   private OwnRequest add(Claim claim) {
     Section section = sections.computeIfAbsent(claim.name(), unused -> new Section());
-    OwnRequest own = new OwnRequest(claim, new Stamp(++clock, group.self()), section);
+    OwnRequest own = new OwnRequest(claim, nextStamp(), section);
     section.own.add(own);
     claims.put(claim.id(), own);
     return own;

@@ -23,8 +23,8 @@ public enum Scheme {
   public Algorithm start(Group group) {
     return switch (this) {
       case CENTRAL -> new Central(group);
-      case RICART_AGRAWALA -> new RicartAgrawala(group);
-      case TOKEN_RING -> new TokenRing(group);
+      case RICART_AGRAWALA -> new RicartAgrawalaSharing(group);
+      case TOKEN_RING -> new TokenRingSharing(group);
     };
   }
 

@@ -4,9 +4,11 @@ import static io.dmutex.peer.internal.algorithm.Group.LEADER;
 
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The token ring: each name has a token that travels from member to member, and whoever has it may
@@ -24,6 +26,8 @@ import java.util.Set;
  * </pre>
  *
  * <p>Invariant: a name never has two tokens, because only the leader makes and retires them.
+ *
+ * <p>One claim at a time has the token. {@link TokenRingSharing} adds shared holds and permits.
  */
 public final class TokenRing implements Algorithm {
   /** The right to enter. If it was {@code used} in this lap, it will go round once more. */
@@ -45,19 +49,22 @@ public final class TokenRing implements Algorithm {
 
   /** A name that this member holds or wants, or whose token is on its way here. */
   private static final class Station {
-    final Set<Long> waiting = new LinkedHashSet<>(2);
+    final Map<Long, Claim> waiting = new LinkedHashMap<>(2);
     long holder = NOBODY;
     boolean tokenDue;
   }
 
   private final Group group;
+  private final Consumer<Claim> enter;
   private final Map<String, Station> stations = new HashMap<>();
 
   /** At the leader: the names whose token does not rest. */
   private final Set<String> travelling = new HashSet<>();
 
-  TokenRing(Group group) {
+  /** Calls {@code enter} for each claim that gets the token. */
+  TokenRing(Group group, Consumer<Claim> enter) {
     this.group = group;
+    this.enter = enter;
   }
 
   @Override
@@ -69,14 +76,15 @@ public final class TokenRing implements Algorithm {
   @Override
   public void request(Claim claim) {
     Station station = station(claim.name());
-    if (!claim.waits() && (station.holder != NOBODY || !station.waiting.isEmpty())) {
+    boolean behindOthers = claim.isExclusive() && !station.waiting.isEmpty();
+    if (!claim.waits() && (station.holder != NOBODY || behindOthers)) {
       group.busy(claim.id());
       return;
     }
-    station.waiting.add(claim.id());
+    station.waiting.put(claim.id(), claim);
     if (!claim.waits()) {
       startIfResting(claim.name());
-      if (station.holder == NOBODY) {
+      if (station.waiting.containsKey(claim.id())) {
         forward(new TryFetch(claim.name(), group.self(), claim.id()));
       }
     } else if (station.holder == NOBODY && !station.tokenDue) {
@@ -112,12 +120,21 @@ public final class TokenRing implements Algorithm {
     }
   }
 
-  private void onToken(String name, boolean used) {
+  /** Returns the claim of this member's that would get the token next. */
+  @Nullable Claim firstWaiter(String name) {
     Station station = stations.get(name);
-    if (station != null && !station.waiting.isEmpty()) {
-      station.holder = station.waiting.iterator().next();
-      station.waiting.remove(station.holder);
-      group.grant(station.holder, group.fence().next());
+    return station == null || station.waiting.isEmpty()
+        ? null
+        : station.waiting.values().iterator().next();
+  }
+
+  private void onToken(String name, boolean used) {
+    Claim first = firstWaiter(name);
+    if (first != null) {
+      Station station = station(name);
+      station.holder = first.id();
+      station.waiting.remove(first.id());
+      enter.accept(first);
       return;
     }
     stations.remove(name);
@@ -158,7 +175,7 @@ public final class TokenRing implements Algorithm {
 
   private boolean withdraw(String name, long claim) {
     Station station = station(name);
-    boolean waited = station.waiting.remove(claim);
+    boolean waited = station.waiting.remove(claim) != null;
     if (station.holder == NOBODY && station.waiting.isEmpty() && !station.tokenDue) {
       stations.remove(name);
     }

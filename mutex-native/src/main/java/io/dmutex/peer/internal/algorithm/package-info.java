@@ -1,4 +1,8 @@
-/** The three textbook algorithms. They know nothing of failures, sockets, threads or clocks. */
+/**
+ * The three textbook algorithms: {@code Central}, {@code RicartAgrawala} and {@code TokenRing}. The
+ * other classes that bear their names add shared holds and permits. None knows of failures,
+ * sockets, threads or clocks.
+ */
 @NullMarked
 package io.dmutex.peer.internal.algorithm;
 

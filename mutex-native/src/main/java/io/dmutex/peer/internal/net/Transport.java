@@ -166,6 +166,11 @@ public final class Transport implements Environment, NotGrantingException.Diagno
   }
 
   @Override
+  public void after(long nanos, Runnable action) {
+    scheduler.after(nanos, action);
+  }
+
+  @Override
   public long random() {
     return random.nextLong();
   }

@@ -1,6 +1,8 @@
 package io.dmutex.peer.internal.node;
 
 import io.dmutex.peer.internal.algorithm.Message;
+import io.dmutex.spi.Attempt.Ending;
+import io.dmutex.spi.LockRequest;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,10 +17,10 @@ import org.jspecify.annotations.Nullable;
  * a member asks every member of its view, and a guest asks its host to.
  */
 public final class AdminQueries {
-  /** Asks for a {@link Result} for each name, and then an {@link Answered}. */
+  /** Asks for a {@link Result} for each name or holder, and then an {@link Answered}. */
   public record Ask(long queryId, Query query) implements Message {}
 
-  /** One name of an answer. */
+  /** One part of an answer. */
   public record Result(long queryId, LockStatus status) implements Message {}
 
   /** Ends an answer. */
@@ -50,6 +52,13 @@ public final class AdminQueries {
     Pending pending = new Pending(query, answer);
     open.put(++lastId, pending);
     ask(lastId, pending);
+  }
+
+  /** Breaks a hold of this process's own, so that no member remembers its minimum. */
+  CompletableFuture<Ending> endMinimumOf(LockRequest request) {
+    CompletableFuture<List<LockStatus>> answer = new CompletableFuture<>();
+    add(Query.breakHold(request.name(), request.id()), answer);
+    return answer.handle((broken, failure) -> Ending.ENDED);
   }
 
   /** Puts every open question, and later ones, to recipients that have not heard them. */
@@ -85,7 +94,8 @@ public final class AdminQueries {
     if (message instanceof Result result) {
       Pending pending = open.get(result.queryId());
       if (pending != null) {
-        pending.found.merge(result.status().name(), result.status(), LockStatus::merge);
+        pending.found.merge(
+            pending.query.keyOf(result.status()), result.status(), LockStatus::merge);
       }
       return true;
     }
@@ -95,7 +105,8 @@ public final class AdminQueries {
         open.remove(answered.queryId());
         pending.answer.complete(
             pending.found.values().stream()
-                .filter(LockStatus::isHeld)
+                .filter(
+                    status -> status.holders() > 0 || pending.query.kind() == Query.Kind.HOLDERS)
                 .limit(pending.query.limit())
                 .toList());
       }

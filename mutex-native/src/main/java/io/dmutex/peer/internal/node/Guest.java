@@ -82,8 +82,8 @@ public final class Guest implements Node {
   private final Environment environment;
   private final NotGrantingException.Diagnosis diagnosis;
   private final SuspensionWatch suspensions;
-  private final GuestClaims claims = new GuestClaims();
   private final AdminQueries queries = new AdminQueries();
+  private final GuestClaims claims = new GuestClaims(queries);
   private @Nullable Session session;
   private String symptom = NO_ANSWER;
   private long pingedAt;
@@ -106,11 +106,11 @@ public final class Guest implements Node {
   @Override
   public Attempt request(LockRequest request, LockListener listener, boolean hurried) {
     checkLease();
-    long id = claims.add(request, listener, hurried);
+    Attempt attempt = claims.add(request, listener, hurried);
     if (!sendNew()) {
       whyNotGranting().reportTo(listener);
     }
-    return () -> claims.end(id);
+    return attempt;
   }
 
   @Override

@@ -1,9 +1,11 @@
 package io.dmutex.peer.internal.node;
 
+import io.dmutex.peer.internal.node.GuestMessages.Accept;
 import io.dmutex.peer.internal.node.GuestMessages.Acquire;
 import io.dmutex.peer.internal.node.GuestMessages.End;
 import io.dmutex.peer.internal.node.GuestMessages.Update;
 import io.dmutex.peer.internal.view.ReliableLink;
+import io.dmutex.spi.Attempt;
 import io.dmutex.spi.Attempt.Ending;
 import io.dmutex.spi.LockListener;
 import io.dmutex.spi.LockRequest;
@@ -22,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * A claim is   Means                          When the session ends
  * unsent       no host knows of it
  * sent         the host has it, or queued it  it is unsent again, for the next host
+ * accepted     its minimum is being recorded  it is lost
  * held         the host has granted it        it is lost
  * ending       End is sent, but not answered  it is over
  * </pre>
@@ -29,13 +32,19 @@ import org.jspecify.annotations.Nullable;
  * <p>Invariant: a claim is with at most one live session, and a hold never outlives its session.
  */
 final class GuestClaims {
-  private static final class Entry {
+  private final class Entry implements Attempt {
     final Acquire acquire;
     final LockListener listener;
     @Nullable ReliableLink sentOn;
 
     /** It was also sent in a session that has ended, whose host may have granted it. */
     boolean sentBefore;
+
+    /** It has accepted an offer, so the group may remember its minimum hold. */
+    boolean accepted;
+
+    /** It ended with its session, rather than by the host's word. */
+    boolean cutShort;
 
     boolean queued;
     boolean held;
@@ -46,12 +55,33 @@ final class GuestClaims {
       this.acquire = acquire;
       this.listener = listener;
     }
+
+    @Override
+    public CompletableFuture<Ending> end() {
+      return GuestClaims.this
+          .end(acquire.claim(), /* keepsMinHold= */ false)
+          .thenCompose(
+              found ->
+                  accepted && cutShort
+                      ? queries.endMinimumOf(acquire.request()).thenApply(ended -> found)
+                      : CompletableFuture.completedFuture(found));
+    }
+
+    @Override
+    public CompletableFuture<Ending> endKeepingMinHold() {
+      return GuestClaims.this.end(acquire.claim(), /* keepsMinHold= */ true);
+    }
   }
 
   private final Map<Long, Entry> entries = new LinkedHashMap<>();
   private final Set<Entry> unsent = new LinkedHashSet<>();
   private final Deadlines revocations = new Deadlines();
+  private final AdminQueries queries;
   private long lastId;
+
+  GuestClaims(AdminQueries queries) {
+    this.queries = queries;
+  }
 
   boolean isEmpty() {
     return entries.isEmpty();
@@ -62,12 +92,12 @@ final class GuestClaims {
     return entries.values().stream().anyMatch(entry -> entry.held && entry.ending == null);
   }
 
-  long add(LockRequest request, LockListener listener, boolean hurried) {
+  Attempt add(LockRequest request, LockListener listener, boolean hurried) {
     Acquire acquire = new Acquire(++lastId, request, hurried);
     Entry entry = new Entry(acquire, listener);
     entries.put(lastId, entry);
     unsent.add(entry);
-    return lastId;
+    return entry;
   }
 
   void sendNew(ReliableLink link) {
@@ -79,14 +109,14 @@ final class GuestClaims {
     }
   }
 
-  CompletableFuture<Ending> end(long id) {
+  private CompletableFuture<Ending> end(long id, boolean keepsMinHold) {
     Entry entry = entries.get(id);
     if (entry == null || entry.sentOn == null) {
       unsent.remove(entries.remove(id));
       return CompletableFuture.completedFuture(Ending.ENDED);
     }
     if (entry.ending == null) {
-      entry.sentOn.send(new End(id));
+      entry.sentOn.send(new End(id, keepsMinHold));
       entry.ending = new CompletableFuture<>();
     }
     return entry.ending;
@@ -94,7 +124,7 @@ final class GuestClaims {
 
   /** Releases the broken holds that have run out although their holders did not end them. */
   void tick(long now) {
-    revocations.takeDue(now).forEach(this::end);
+    revocations.takeDue(now).forEach(id -> end(id, /* keepsMinHold= */ false));
   }
 
   void receive(Update update, long validUntil, long leaseEnd) {
@@ -109,6 +139,7 @@ final class GuestClaims {
         entry.held = true;
         entry.listener.granted(update.token(), validUntil);
       }
+      case OFFERED -> accept(entry);
       case BUSY -> turnDown(entry);
       case LOST -> {
         entry.lost = true;
@@ -142,7 +173,8 @@ final class GuestClaims {
   void endSession(String reason) {
     unsent.clear();
     for (Entry entry : List.copyOf(entries.values())) {
-      if (entry.held || entry.ending != null) {
+      if (entry.held || entry.accepted || entry.ending != null) {
+        entry.cutShort = true;
         entry.listener.lost(reason);
         finish(entry);
       } else {
@@ -151,6 +183,13 @@ final class GuestClaims {
         entry.queued = false;
         unsent.add(entry);
       }
+    }
+  }
+
+  private static void accept(Entry entry) {
+    if (entry.sentOn != null && entry.ending == null) {
+      entry.accepted = true;
+      entry.sentOn.send(new Accept(entry.acquire.claim()));
     }
   }
 

@@ -38,8 +38,11 @@ public final class GuestMessages {
   /** From a guest: ask for this lock on my behalf. The request's maximum wait is not sent. */
   public record Acquire(long claim, LockRequest request, boolean hurried) implements Message {}
 
+  /** From a guest, after {@link Kind#OFFERED}: it is alive, so record the minimum hold. */
+  public record Accept(long claim) implements Message {}
+
   /** From a guest: withdraw or release. */
-  public record End(long claim) implements Message {}
+  public record End(long claim, boolean keepsMinHold) implements Message {}
 
   /** From the host, about one claim. */
   public record Update(long claim, Kind kind, long token, String reason) implements Message {}
@@ -52,7 +55,9 @@ public final class GuestMessages {
     LOST,
     STALLED,
     REFUSED,
-    ENDED
+    ENDED,
+    /** The lock is reserved for a claim with a minimum hold. */
+    OFFERED
   }
 
   private GuestMessages() {}

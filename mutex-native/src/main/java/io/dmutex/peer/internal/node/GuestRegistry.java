@@ -3,6 +3,7 @@ package io.dmutex.peer.internal.node;
 import static io.dmutex.peer.internal.node.GuestMessages.NO_SESSION;
 
 import io.dmutex.peer.internal.algorithm.Message;
+import io.dmutex.peer.internal.node.GuestMessages.Accept;
 import io.dmutex.peer.internal.node.GuestMessages.Acquire;
 import io.dmutex.peer.internal.node.GuestMessages.Dismiss;
 import io.dmutex.peer.internal.node.GuestMessages.End;
@@ -15,6 +16,7 @@ import io.dmutex.peer.internal.node.GuestMessages.Welcome;
 import io.dmutex.peer.internal.view.Environment;
 import io.dmutex.peer.internal.view.LeaseTiming;
 import io.dmutex.peer.internal.view.ReliableLink;
+import io.dmutex.spi.Attempt;
 import io.dmutex.spi.LockListener;
 import io.dmutex.spi.LockRequest;
 import java.util.ArrayList;
@@ -23,6 +25,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A member's side of its guests' sessions. A session begins with a Welcome, and each ping extends
@@ -53,17 +56,18 @@ final class GuestRegistry {
 
     String whyNot();
 
-    long request(LockRequest request, LockListener listener, boolean hurried);
-
-    void end(long claim);
+    /** Returns null if it refuses. */
+    @Nullable Attempt request(LockRequest request, LockListener listener, boolean hurried);
 
     void query(Query query, CompletableFuture<List<LockStatus>> answer);
   }
 
+  private record Relayed(GuestRelay relay, Attempt attempt) {}
+
   private final class Session {
     final long id = environment.newId();
     final ReliableLink link = new ReliableLink(id, this::send);
-    final Map<Long, GuestRelay> relays = new LinkedHashMap<>();
+    final Map<Long, Relayed> relays = new LinkedHashMap<>();
     final List<CompletableFuture<?>> queries = new ArrayList<>(0);
     int peer;
     long expiresAt;
@@ -166,16 +170,24 @@ final class GuestRegistry {
     Message message = session.link.receive(frame);
     if (message instanceof Acquire acquire && !session.relays.containsKey(acquire.claim())) {
       GuestRelay relay = new GuestRelay(acquire.claim(), session.link);
-      relay.hostsId = host.request(acquire.request(), relay, acquire.hurried());
-      if (relay.hostsId != MemberClaims.NONE) {
-        session.relays.put(acquire.claim(), relay);
+      Attempt attempt = host.request(acquire.request(), relay, acquire.hurried());
+      if (attempt != null) {
+        session.relays.put(acquire.claim(), new Relayed(relay, attempt));
+      }
+    } else if (message instanceof Accept accept) {
+      Relayed claim = session.relays.get(accept.claim());
+      if (claim != null) {
+        claim.relay().accept();
       }
     } else if (message instanceof End end) {
-      GuestRelay relay = session.relays.remove(end.claim());
-      if (relay != null) {
-        host.end(relay.hostsId);
+      Runnable answer = () -> session.link.send(new Update(end.claim(), Kind.ENDED, 0, ""));
+      Relayed claim = session.relays.remove(end.claim());
+      if (claim == null) {
+        answer.run();
+      } else {
+        Attempt attempt = claim.attempt();
+        (end.keepsMinHold() ? attempt.endKeepingMinHold() : attempt.end()).thenRun(answer);
       }
-      session.link.send(new Update(end.claim(), Kind.ENDED, 0, ""));
     } else if (message instanceof AdminQueries.Ask ask) {
       CompletableFuture<List<LockStatus>> answer = new CompletableFuture<>();
       session.queries.removeIf(CompletableFuture::isDone);
@@ -193,15 +205,15 @@ final class GuestRegistry {
     session.queries.forEach(pending -> pending.cancel(false));
     // Waiters go first, or the holds would be handed to them.
     endWaiters(session);
-    session.relays.values().forEach(hold -> host.end(hold.hostsId));
+    session.relays.values().forEach(hold -> hold.attempt().endKeepingMinHold());
   }
 
   private void endWaiters(Session session) {
-    for (Iterator<GuestRelay> all = session.relays.values().iterator(); all.hasNext(); ) {
-      GuestRelay relay = all.next();
-      if (!relay.wasGranted()) {
+    for (Iterator<Relayed> all = session.relays.values().iterator(); all.hasNext(); ) {
+      Relayed claim = all.next();
+      if (!claim.relay().wasGranted()) {
         all.remove();
-        host.end(relay.hostsId);
+        claim.attempt().end();
       }
     }
   }

@@ -18,8 +18,7 @@ final class GuestRelay implements LockListener {
   private @Nullable Update last;
   private boolean granted;
 
-  /** The host's id for the claim. */
-  long hostsId;
+  private @Nullable Runnable onAccept;
 
   GuestRelay(long guestsId, ReliableLink link) {
     this.guestsId = guestsId;
@@ -28,6 +27,18 @@ final class GuestRelay implements LockListener {
 
   boolean wasGranted() {
     return granted;
+  }
+
+  /** Offers the grant, and runs the action if the guest accepts it. */
+  void offer(Runnable action) {
+    onAccept = action;
+    tell(Kind.OFFERED, 0, "");
+  }
+
+  void accept() {
+    if (onAccept != null) {
+      onAccept.run();
+    }
   }
 
   @Override

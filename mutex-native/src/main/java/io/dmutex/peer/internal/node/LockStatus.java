@@ -1,29 +1,77 @@
 package io.dmutex.peer.internal.node;
 
-import io.dmutex.spi.Holder;
+import io.dmutex.MutexInfo;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
- * What one member, or several together, know of one name.
+ * What one member, or several together, know of one name. Members answer at different moments, so
+ * together they may name more holders than there ever were at once. Then the later ones count.
  *
- * @param token the hold's fencing token; zero if there is no hold, and then only the waiters count
- * @param sinceMicros when it was granted, by its member's wall clock
+ * @param grant one of the holds, if there is any
  */
-public record LockStatus(
-    String name, int waiters, long token, String holdId, Holder holder, long sinceMicros) {
-  private static final Holder NOBODY = new Holder("", 0, "");
-
+public record LockStatus(String name, int waiters, int holders, @Nullable Grant grant) {
   static LockStatus ofWaiter(String name) {
-    return new LockStatus(name, 1, 0, "", NOBODY, 0);
+    return new LockStatus(name, 1, 0, null);
   }
 
-  boolean isHeld() {
-    return token > 0;
+  static LockStatus ofHolder(Grant grant) {
+    return new LockStatus(grant.request().name(), 0, 1, grant);
   }
 
-  /** Members answer at different moments, so two may name a holder. The later one counts. */
+  /** Describes each name that is held. */
+  public static List<MutexInfo> describeNames(List<LockStatus> answer) {
+    List<MutexInfo> names = new ArrayList<>();
+    for (LockStatus status : answer) {
+      if (status.grant != null) {
+        int holders = Math.min(status.holders, status.grant.request().limit());
+        names.add(describe(status.grant, status.waiters, holders));
+      }
+    }
+    return names;
+  }
+
+  /** Describes each holder in the answer to {@link Query#holders}. */
+  public static List<MutexInfo> describeHolders(List<LockStatus> answer) {
+    List<Grant> latestFirst =
+        answer.stream()
+            .map(LockStatus::grant)
+            .filter(Objects::nonNull)
+            .sorted(Comparator.comparingLong(Grant::token).reversed())
+            .toList();
+    List<Grant> together = new ArrayList<>();
+    int least = Integer.MAX_VALUE;
+    for (Grant grant : latestFirst) {
+      if (together.size() < Math.min(least, grant.request().limit())) {
+        together.add(grant);
+        least = Math.min(least, grant.request().limit());
+      }
+    }
+    int waiters = answer.stream().mapToInt(LockStatus::waiters).sum();
+    return together.stream().map(grant -> describe(grant, waiters, together.size())).toList();
+  }
+
   LockStatus merge(LockStatus other) {
-    LockStatus later = token >= other.token ? this : other;
-    return new LockStatus(
-        name, waiters + other.waiters, later.token, later.holdId, later.holder, later.sinceMicros);
+    int allWaiters = waiters + other.waiters;
+    if (grant == null || other.grant == null) {
+      Grant only = grant == null ? other.grant : grant;
+      return new LockStatus(name, allWaiters, holders + other.holders, only);
+    }
+    boolean older = grant.token() < other.grant.token();
+    if (grant.request().isExclusive() || other.grant.request().isExclusive()) {
+      LockStatus later = older ? other : this;
+      return new LockStatus(name, allWaiters, later.holders, later.grant);
+    }
+    return new LockStatus(name, allWaiters, holders + other.holders, older ? grant : other.grant);
+  }
+
+  private static MutexInfo describe(Grant grant, int waiters, int holders) {
+    Instant since = Instant.EPOCH.plus(grant.sinceMicros(), ChronoUnit.MICROS);
+    return grant.request().describe(since, grant.token(), waiters).withHolders(holders);
   }
 }

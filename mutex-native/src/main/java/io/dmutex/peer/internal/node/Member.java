@@ -1,5 +1,7 @@
 package io.dmutex.peer.internal.node;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import io.dmutex.internal.config.Address;
 import io.dmutex.peer.internal.algorithm.Algorithm;
 import io.dmutex.peer.internal.algorithm.Fence;
@@ -14,12 +16,14 @@ import io.dmutex.peer.internal.view.Presence;
 import io.dmutex.peer.internal.view.Roster;
 import io.dmutex.peer.internal.view.ViewLinks;
 import io.dmutex.spi.Attempt;
+import io.dmutex.spi.Attempt.Ending;
 import io.dmutex.spi.LockListener;
 import io.dmutex.spi.LockRequest;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +49,7 @@ public final class Member implements Node {
   private final Membership membership;
   private final MemberClaims claims;
   private final AdminQueries queries = new AdminQueries();
+  private final MinimumHolds minimums;
   private final GuestRegistry guests;
   private final CompletableFuture<Void> left = new CompletableFuture<>();
   private @Nullable InView view;
@@ -68,6 +73,7 @@ public final class Member implements Node {
         "fewer than " + roster.majority() + " of its " + roster.size() + " members are in contact";
     membership = new Membership(config, lease, environment, new Events());
     claims = new MemberClaims(environment);
+    minimums = new MinimumHolds(claims, queries, lease, environment, this::handle);
     guests = new GuestRegistry(new Services(), lease, environment);
     renewedUntil = environment.now();
     reportedAt = environment.now();
@@ -86,11 +92,21 @@ public final class Member implements Node {
   @Override
   public Attempt request(LockRequest request, LockListener listener, boolean hurried) {
     membership.checkLease();
-    long id = add(request, listener, hurried);
+    Attempt attempt = add(request, listener, hurried);
     settle();
-    return () -> {
-      handle(() -> claims.end(id));
-      return CompletableFuture.completedFuture(Attempt.Ending.ENDED);
+    if (attempt == null) {
+      return () -> completedFuture(Ending.ENDED);
+    }
+    return new Attempt() {
+      @Override
+      public CompletableFuture<Ending> end() {
+        return handleEnd(attempt::end);
+      }
+
+      @Override
+      public CompletableFuture<Ending> endKeepingMinHold() {
+        return handleEnd(attempt::endKeepingMinHold);
+      }
     };
   }
 
@@ -137,6 +153,7 @@ public final class Member implements Node {
           membership.tick();
           guests.tick();
           claims.tick();
+          minimums.tick();
           queries.dropAbandoned();
           if (!isGranting() && environment.now() - reportedAt >= lease.heartbeat()) {
             reportNotGranting();
@@ -162,6 +179,16 @@ public final class Member implements Node {
     }
   }
 
+  private CompletableFuture<Ending> handleEnd(Supplier<CompletableFuture<Ending>> end) {
+    if (left.isDone()) {
+      return completedFuture(Ending.ENDED);
+    }
+    membership.checkLease();
+    CompletableFuture<Ending> ending = end.get();
+    settle();
+    return ending;
+  }
+
   private void settle() {
     if (left.isDone()) {
       return;
@@ -182,16 +209,24 @@ public final class Member implements Node {
     }
   }
 
-  private long add(LockRequest request, LockListener listener, boolean hurried) {
+  /** Returns null if it refuses. */
+  private @Nullable Attempt add(LockRequest request, LockListener listener, boolean hurried) {
     if (claims.isFull()) {
       String limit = "a member takes at most " + MemberClaims.MAX_CLAIMS + " holds and waiters";
       new NotGrantingException(limit, /* lasting= */ true).reportTo(listener);
-      return MemberClaims.NONE;
+      return null;
     }
     if (!isGranting()) {
       whyNotGranting().reportTo(listener);
     }
-    return claims.add(request, listener, hurried);
+    if (request.minHoldMillis() > 0) {
+      return minimums.add(request, listener, hurried);
+    }
+    long id = claims.add(request, listener, hurried, listener instanceof GuestRelay);
+    return () -> {
+      claims.end(id);
+      return completedFuture(Ending.ENDED);
+    };
   }
 
   private boolean isGranting() {
@@ -224,6 +259,7 @@ public final class Member implements Node {
     open = false;
     view = null;
     claims.closeView();
+    minimums.closeView();
     queries.suspend();
     reportNotGranting();
   }
@@ -248,13 +284,8 @@ public final class Member implements Node {
     }
 
     @Override
-    public long request(LockRequest request, LockListener listener, boolean hurried) {
+    public @Nullable Attempt request(LockRequest request, LockListener listener, boolean hurried) {
       return add(request, listener, hurried);
-    }
-
-    @Override
-    public void end(long claim) {
-      claims.end(claim);
     }
 
     @Override
@@ -270,6 +301,7 @@ public final class Member implements Node {
       closeView();
       view = new InView(links);
       claims.handHoldsTo(view.algorithm);
+      minimums.enterView(links, view.barrier, view.algorithm);
     }
 
     @Override
@@ -277,6 +309,7 @@ public final class Member implements Node {
       if (view != null) {
         open = true;
         claims.openView(view.algorithm);
+        minimums.openView(membership.tokenFloor());
         queries.resume(view.links::sendToAll, view.size());
       }
     }
@@ -328,6 +361,9 @@ public final class Member implements Node {
     }
 
     void deliver(int rank, Message message) {
+      if (minimums.receive(message, links, membership.tokenFloor())) {
+        return;
+      }
       if (message instanceof AdminQueries.Ask ask) {
         List<LockStatus> statuses =
             ask.query().kind() == Query.Kind.BREAK
@@ -337,8 +373,7 @@ public final class Member implements Node {
             () -> AdminQueries.answer(ask.queryId(), statuses, part -> send(rank, part));
         if (statuses.stream().anyMatch(status -> status.waiters() > 0)) {
           // A caller that sees a waiter counted, and then asks for the lock at any member, must
-          // queue
-          // behind it. So let the waiter's request arrive everywhere before answering.
+          // queue behind it. So let the waiter's request arrive everywhere before answering.
           barrier.then(answer);
         } else {
           answer.run();
@@ -361,6 +396,11 @@ public final class Member implements Node {
     @Override
     public void send(int to, Message message) {
       links.send(to, message);
+    }
+
+    @Override
+    public void sendToOthers(Message message) {
+      links.sendToOthers(message);
     }
 
     @Override

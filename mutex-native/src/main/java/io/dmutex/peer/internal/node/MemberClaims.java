@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -36,9 +37,6 @@ final class MemberClaims {
   /** Past this many, an attempt is refused. */
   static final int MAX_CLAIMS = 100_000;
 
-  /** In place of the id of a claim that was refused. */
-  static final long NONE = 0;
-
   private enum State {
     UNSENT,
     SENT,
@@ -52,25 +50,24 @@ final class MemberClaims {
     final LockRequest request;
     final LockListener listener;
     final boolean hurried;
+    final boolean ofGuest;
     State state = State.UNSENT;
     long sentAt;
-    long token;
-    long sinceMicros;
+    @Nullable Grant grant;
 
     /** The hold was broken. It keeps the lock, unrenewed, until it ends or runs out. */
     boolean revoked;
 
-    Entry(Claim claim, LockRequest request, LockListener listener, boolean hurried) {
-      this.claim = claim;
+    Entry(long id, LockRequest request, LockListener listener, boolean hurried, boolean ofGuest) {
+      claim = new Claim(id, request.name(), request.waits(), request.limit());
       this.request = request;
       this.listener = listener;
       this.hurried = hurried;
+      this.ofGuest = ofGuest;
     }
 
     LockStatus status() {
-      return state == State.HELD
-          ? new LockStatus(claim.name(), 0, token, request.id(), request.holder(), sinceMicros)
-          : LockStatus.ofWaiter(claim.name());
+      return grant == null ? LockStatus.ofWaiter(claim.name()) : LockStatus.ofHolder(grant);
     }
   }
 
@@ -109,13 +106,22 @@ final class MemberClaims {
   }
 
   /** Adds a claim that {@link #sendNew} will request, and returns its id. */
-  long add(LockRequest request, LockListener listener, boolean hurried) {
-    Entry entry =
-        new Entry(new Claim(++lastId, request.name(), request.waits()), request, listener, hurried);
+  long add(LockRequest request, LockListener listener, boolean hurried, boolean ofGuest) {
+    Entry entry = new Entry(++lastId, request, listener, hurried, ofGuest);
     entries.put(lastId, entry);
     byName.computeIfAbsent(request.name(), unused -> new LinkedHashSet<>(2)).add(entry);
     unsent.add(entry);
     return lastId;
+  }
+
+  /** Adds a claim that holds in place of another member's, in a view that has yet to open. */
+  long adopt(Grant grant, LockListener listener, Algorithm algorithm) {
+    long id = add(grant.request(), listener, /* hurried= */ false, /* ofGuest= */ false);
+    Entry entry = Objects.requireNonNull(entries.get(id));
+    move(entry, State.HELD);
+    entry.grant = grant;
+    algorithm.reserve(entry.claim);
+    return id;
   }
 
   void sendNew() {
@@ -141,12 +147,20 @@ final class MemberClaims {
     }
   }
 
+  /** Forgets a claim between two views, when no algorithm knows of it. */
+  void drop(long id) {
+    remove(Objects.requireNonNull(entries.get(id)));
+  }
+
+  Grant grantOf(long id) {
+    return Objects.requireNonNull(Objects.requireNonNull(entries.get(id)).grant);
+  }
+
   void grant(long id, long token, long validUntil) {
     Entry entry = entries.get(id);
     if (entry != null) {
       move(entry, State.HELD);
-      entry.token = token;
-      entry.sinceMicros = environment.wallMicros();
+      entry.grant = new Grant(entry.request, token, environment.wallMicros());
       entry.listener.granted(token, validUntil);
     }
   }
@@ -160,10 +174,12 @@ final class MemberClaims {
   }
 
   void confirmSentBy(long time, long validUntil) {
-    while (!sent.isEmpty() && time - sent.iterator().next().sentAt >= 0) {
-      Entry entry = sent.iterator().next();
-      move(entry, State.QUEUED);
-      entry.listener.confirmed(validUntil);
+    for (Entry entry : sent.stream().takeWhile(each -> time - each.sentAt >= 0).toList()) {
+      // A short wait ends as "busy" once it is confirmed, so it must not be about to enter.
+      if (!entry.hurried || running == null || !running.mayBeAboutToEnter(entry.claim)) {
+        move(entry, State.QUEUED);
+        entry.listener.confirmed(validUntil);
+      }
     }
   }
 
@@ -225,7 +241,7 @@ final class MemberClaims {
         if (!entry.revoked) {
           entry.revoked = true;
           // A guest renews its holds until the news reaches it, so only it knows when they run out.
-          if (!(entry.listener instanceof GuestRelay)) {
+          if (!entry.ofGuest) {
             revocations.set(entry.claim.id(), leaseEnd);
           }
           entry.listener.lost(LockListener.BROKEN);
@@ -243,7 +259,8 @@ final class MemberClaims {
       boolean counts =
           entry.state == State.HELD || (entry.state != State.UNSENT && entry.claim.waits());
       if (counts) {
-        found.merge(entry.claim.name(), entry.status(), LockStatus::merge);
+        LockStatus status = entry.status();
+        found.merge(query.keyOf(status), status, LockStatus::merge);
         if (found.size() > query.limit()) {
           found.pollLastEntry();
         }

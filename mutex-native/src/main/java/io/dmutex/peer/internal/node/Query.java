@@ -4,7 +4,7 @@ package io.dmutex.peer.internal.node;
  * An operator's question.
  *
  * @param name a lock's name or, to list, the start of some
- * @param limit the most names wanted
+ * @param limit the most statuses wanted
  * @param holdId the hold to break
  */
 public record Query(Kind kind, String name, int limit, String holdId) {
@@ -12,12 +12,18 @@ public record Query(Kind kind, String name, int limit, String holdId) {
   public enum Kind {
     INSPECT,
     LIST,
-    BREAK
+    BREAK,
+    HOLDERS
   }
 
   /** Asks who holds a name. */
   public static Query inspect(String name) {
     return new Query(Kind.INSPECT, name, 1, "");
+  }
+
+  /** Asks for every holder of a name, each in a status of its own, and for its waiters. */
+  public static Query holders(String name) {
+    return new Query(Kind.HOLDERS, name, Integer.MAX_VALUE, "");
   }
 
   /** Asks who holds the names that start with a prefix. */
@@ -28,5 +34,14 @@ public record Query(Kind kind, String name, int limit, String holdId) {
   /** Asks to break a hold. The answer shows that hold, if it was broken. */
   public static Query breakHold(String name, String holdId) {
     return new Query(Kind.BREAK, name, 1, holdId);
+  }
+
+  /** Returns what the statuses that are merged into one part of the answer have in common. */
+  String keyOf(LockStatus status) {
+    Grant grant = status.grant();
+    if (kind != Kind.HOLDERS) {
+      return status.name();
+    }
+    return grant == null ? "" : grant.request().id();
   }
 }

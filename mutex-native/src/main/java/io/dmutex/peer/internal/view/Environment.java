@@ -13,6 +13,9 @@ public interface Environment extends Clock {
   /** Returns for how many nanoseconds in all {@link #now} may have stood still. */
   long suspended();
 
+  /** Runs the action later, as an event like any other. */
+  void after(long nanos, Runnable action);
+
   /** Returns 64 random bits. */
   long random();
 

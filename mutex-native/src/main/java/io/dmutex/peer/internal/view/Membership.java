@@ -117,6 +117,14 @@ public final class Membership {
         : current.links().view().members().stream().map(View.MemberId::slot).toList();
   }
 
+  /**
+   * Returns what the view's tokens start above, once it is prepared. Of two views that open, the
+   * later has the higher. Epochs do not promise that, since a restart forgets them.
+   */
+  public long tokenFloor() {
+    return current == null ? 0 : current.opening().tokenFloor();
+  }
+
   /** Tells whether there is enough of the quorum lease left to ask for a lock. */
   public boolean hasAmpleLease() {
     return current != null && quorumLease.isAmple(environment.now());

@@ -46,6 +46,7 @@ public final class Opening {
   private boolean vouched;
   private boolean owesConfirm;
   private boolean open;
+  private long tokenFloor;
 
   // The leader's tallies. Links deliver once, so counting is enough.
   private int reports;
@@ -57,6 +58,10 @@ public final class Opening {
     this.links = links;
     this.majority = majority;
     this.tokens = tokens;
+  }
+
+  long tokenFloor() {
+    return tokenFloor;
   }
 
   void report() {
@@ -87,6 +92,7 @@ public final class Opening {
       prepareIfReady();
     } else if (step instanceof Prepare prepare) {
       tokens.startAbove(prepare.tokenBound());
+      tokenFloor = prepare.tokenBound();
       owesConfirm = true;
     } else if (step instanceof Confirm && ++confirms == links.size()) {
       links.sendToAll(new Open());

@@ -60,6 +60,15 @@ public final class ViewLinks {
     }
   }
 
+  /** Sends to every member but this one. */
+  public void sendToOthers(Message message) {
+    for (int rank = 0; rank < size(); rank++) {
+      if (rank != self) {
+        send(rank, message);
+      }
+    }
+  }
+
   int rankOf(int slot) {
     return rankBySlot[slot];
   }

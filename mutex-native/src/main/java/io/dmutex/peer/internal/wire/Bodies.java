@@ -2,11 +2,15 @@ package io.dmutex.peer.internal.wire;
 
 import io.dmutex.peer.internal.algorithm.Central;
 import io.dmutex.peer.internal.algorithm.RicartAgrawala;
+import io.dmutex.peer.internal.algorithm.RicartAgrawalaSharing;
 import io.dmutex.peer.internal.algorithm.TokenRing;
+import io.dmutex.peer.internal.algorithm.TokenRingSharing;
 import io.dmutex.peer.internal.node.AdminQueries;
 import io.dmutex.peer.internal.node.FlushBarrier;
+import io.dmutex.peer.internal.node.Grant;
 import io.dmutex.peer.internal.node.GuestMessages;
 import io.dmutex.peer.internal.node.LockStatus;
+import io.dmutex.peer.internal.node.MinimumTable;
 import io.dmutex.peer.internal.node.Query;
 import io.dmutex.peer.internal.view.Opening;
 import io.dmutex.spi.Holder;
@@ -21,6 +25,9 @@ final class Bodies {
     central();
     ricartAgrawala();
     tokenRing();
+    ricartAgrawalaSharing();
+    tokenRingSharing();
+    minimumHolds();
     admin();
     guests();
   }
@@ -53,8 +60,8 @@ final class Bodies {
     CATALOG.add(
         10,
         Central.Request.class,
-        (out, m) -> out.text(m.name()).count(m.claim()).flag(m.waits()),
-        in -> new Central.Request(in.name(), in.count(), in.flag()));
+        (out, m) -> out.text(m.name()).count(m.claim()).flag(m.waits()).limit(m.limit()),
+        in -> new Central.Request(in.name(), in.count(), in.flag(), in.limit()));
     CATALOG.add(
         11,
         Central.Grant.class,
@@ -73,16 +80,12 @@ final class Bodies {
     CATALOG.add(
         14,
         Central.Keep.class,
-        (out, m) -> out.text(m.name()).count(m.claim()),
-        in -> new Central.Keep(in.name(), in.count()));
+        (out, m) -> out.text(m.name()).count(m.claim()).limit(m.limit()),
+        in -> new Central.Keep(in.name(), in.count(), in.limit()));
   }
 
   private static void ricartAgrawala() {
-    CATALOG.add(
-        20,
-        RicartAgrawala.Request.class,
-        (out, m) -> out.text(m.name()).count(m.claim()).count(m.time()).flag(m.waits()),
-        in -> new RicartAgrawala.Request(in.name(), in.count(), in.count(), in.flag()));
+    CATALOG.add(20, RicartAgrawala.Request.class, Bodies::write, Bodies::readStamped);
     CATALOG.add(
         21,
         RicartAgrawala.Reply.class,
@@ -123,6 +126,75 @@ final class Bodies {
         in -> new TokenRing.Keep(in.name()));
   }
 
+  private static void ricartAgrawalaSharing() {
+    CATALOG.add(
+        24,
+        RicartAgrawalaSharing.Share.class,
+        (out, m) -> write(out, m.request()).limit(m.limit()),
+        in -> new RicartAgrawalaSharing.Share(readStamped(in), in.limit()));
+    CATALOG.add(
+        25,
+        RicartAgrawalaSharing.Entered.class,
+        (out, m) -> out.text(m.name()).count(m.claim()).fixed(m.token()),
+        in -> new RicartAgrawalaSharing.Entered(in.name(), in.count(), in.fixed()));
+    CATALOG.add(
+        26,
+        RicartAgrawalaSharing.Left.class,
+        (out, m) -> out.text(m.name()).count(m.claim()).count(m.time()).fixed(m.highestToken()),
+        in -> new RicartAgrawalaSharing.Left(in.name(), in.count(), in.count(), in.fixed()));
+    CATALOG.add(
+        27,
+        RicartAgrawalaSharing.Keep.class,
+        (out, m) -> out.text(m.name()).count(m.claim()).limit(m.limit()),
+        in -> new RicartAgrawalaSharing.Keep(in.name(), in.count(), in.limit()));
+  }
+
+  private static void tokenRingSharing() {
+    CATALOG.add(
+        34,
+        TokenRingSharing.Entered.class,
+        (out, m) -> out.text(m.name()).limit(m.limit()).count(m.origin()),
+        in -> new TokenRingSharing.Entered(in.name(), in.limit(), in.slot()));
+    CATALOG.add(
+        35,
+        TokenRingSharing.Left.class,
+        (out, m) -> out.text(m.name()).limit(m.limit()),
+        in -> new TokenRingSharing.Left(in.name(), in.limit()));
+    CATALOG.add(
+        36,
+        TokenRingSharing.Keep.class,
+        (out, m) -> out.text(m.name()).limit(m.limit()),
+        in -> new TokenRingSharing.Keep(in.name(), in.limit()));
+    CATALOG.add(
+        37,
+        TokenRingSharing.Lap.class,
+        (out, m) -> out.count(m.origin()),
+        in -> new TokenRingSharing.Lap(in.slot()));
+  }
+
+  private static void minimumHolds() {
+    CATALOG.add(
+        60,
+        MinimumTable.Add.class,
+        (out, m) -> write(out, m.grant()).fixed(m.nanosLeft()),
+        in -> new MinimumTable.Add(readGrant(in), in.fixed()));
+    CATALOG.add(
+        61,
+        MinimumTable.Copy.class,
+        (out, m) -> write(out.fixed(m.version()), m.grant()).fixed(m.nanosLeft()),
+        in -> new MinimumTable.Copy(in.fixed(), readGrant(in), in.fixed()));
+    CATALOG.add(
+        62,
+        MinimumTable.Copied.class,
+        (out, m) -> out.fixed(m.version()),
+        in -> new MinimumTable.Copied(in.fixed()));
+    CATALOG.add(
+        63,
+        MinimumTable.Kept.class,
+        (out, m) -> out.text(m.key().name()).text(m.key().holdId()),
+        in -> new MinimumTable.Kept(new MinimumTable.Key(in.name(), readHoldId(in))));
+  }
+
   private static void admin() {
     CATALOG.add(
         40,
@@ -150,8 +222,8 @@ final class Bodies {
     CATALOG.add(
         51,
         GuestMessages.End.class,
-        (out, m) -> out.count(m.claim()),
-        in -> new GuestMessages.End(in.count()));
+        (out, m) -> out.count(m.claim()).flag(m.keepsMinHold()),
+        in -> new GuestMessages.End(in.count(), in.flag()));
     CATALOG.add(
         52,
         GuestMessages.Update.class,
@@ -159,16 +231,41 @@ final class Bodies {
         in ->
             new GuestMessages.Update(
                 in.count(), in.choice(GuestMessages.Kind.values()), in.count(), in.prose()));
+    CATALOG.add(
+        53,
+        GuestMessages.Accept.class,
+        (out, m) -> out.count(m.claim()),
+        in -> new GuestMessages.Accept(in.count()));
+  }
+
+  private static FieldWriter write(FieldWriter out, RicartAgrawala.Request request) {
+    return out.text(request.name())
+        .count(request.claim())
+        .count(request.time())
+        .flag(request.waits());
+  }
+
+  private static RicartAgrawala.Request readStamped(FieldReader in) {
+    return new RicartAgrawala.Request(in.name(), in.count(), in.count(), in.flag());
   }
 
   private static FieldWriter write(FieldWriter out, LockRequest request) {
     return write(out.text(request.name()).text(request.id()), request.holder())
-        .flag(request.waits());
+        .flag(request.waits())
+        .limit(request.limit())
+        .count(request.minHoldMillis());
   }
 
   /** The maximum wait is not sent: the guest's own engine ends the wait. */
   private static LockRequest readRequest(FieldReader in) {
-    return new LockRequest(in.name(), readHoldId(in), readHolder(in), in.flag(), Long.MAX_VALUE);
+    return new LockRequest(
+        in.name(),
+        readHoldId(in),
+        readHolder(in),
+        in.flag(),
+        Long.MAX_VALUE,
+        in.limit(),
+        in.count());
   }
 
   private static void write(FieldWriter out, Query query) {
@@ -181,18 +278,26 @@ final class Bodies {
   }
 
   private static void write(FieldWriter out, LockStatus seen) {
-    out.text(seen.name()).count(seen.waiters()).fixed(seen.token()).text(seen.holdId());
-    write(out, seen.holder()).fixed(seen.sinceMicros());
+    Grant grant = seen.grant();
+    out.text(seen.name()).count(seen.waiters()).count(seen.holders());
+    if (grant != null) {
+      write(out, grant);
+    }
   }
 
   private static LockStatus readStatus(FieldReader in) {
-    return new LockStatus(
-        in.name(),
-        in.atMost(Integer.MAX_VALUE),
-        in.fixed(),
-        readHoldId(in),
-        readHolder(in),
-        in.fixed());
+    String name = in.name();
+    int waiters = in.atMost(Integer.MAX_VALUE);
+    int holders = in.atMost(Integer.MAX_VALUE);
+    return new LockStatus(name, waiters, holders, holders == 0 ? null : readGrant(in));
+  }
+
+  private static FieldWriter write(FieldWriter out, Grant grant) {
+    return write(out, grant.request()).fixed(grant.token()).fixed(grant.sinceMicros());
+  }
+
+  private static Grant readGrant(FieldReader in) {
+    return new Grant(readRequest(in), in.fixed(), in.fixed());
   }
 
   private static FieldWriter write(FieldWriter out, Holder holder) {

@@ -2,6 +2,7 @@ package io.dmutex.peer.internal.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.dmutex.spi.Limits;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.handler.codec.CorruptedFrameException;
@@ -50,6 +51,11 @@ record FieldReader(ByteBuf buffer, int members) {
 
   int slot() {
     return atMost(members - 1);
+  }
+
+  int limit() {
+    int value = atMost(Limits.MAX_PERMITS);
+    return value == 0 ? Limits.SHARED : value;
   }
 
   boolean flag() {

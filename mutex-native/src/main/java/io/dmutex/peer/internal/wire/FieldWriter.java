@@ -2,6 +2,7 @@ package io.dmutex.peer.internal.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.dmutex.spi.Limits;
 import io.netty.buffer.ByteBuf;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -22,6 +23,11 @@ record FieldWriter(ByteBuf buffer) {
     }
     buffer.writeByte((int) rest);
     return this;
+  }
+
+  /** Zero stands for a shared hold's limit, which would take five bytes. */
+  FieldWriter limit(int value) {
+    return count(value == Limits.SHARED ? 0 : value);
   }
 
   FieldWriter flag(boolean value) {

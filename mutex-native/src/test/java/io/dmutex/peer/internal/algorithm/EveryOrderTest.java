@@ -123,7 +123,7 @@ class EveryOrderTest {
       int member = step.member();
       switch (step.what()) {
         case ASK ->
-            table.request(member, new Claim(member + 1, "lock", wishes[member] != Wish.TRIES));
+            table.request(member, new Claim(member + 1, "lock", wishes[member] != Wish.TRIES, 1));
         case END -> table.end(member + 1);
         default -> table.deliver(step.what(), member);
       }

@@ -1,5 +1,7 @@
 package io.dmutex.peer.internal.algorithm;
 
+import static io.dmutex.spi.Limits.EXCLUSIVE;
+
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -7,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 
 /** The textbook's world: members that never fail, and a test that delivers each message. */
 final class Table {
@@ -40,11 +43,11 @@ final class Table {
   }
 
   void request(int member, long claim) {
-    request(member, new Claim(claim, "lock", true));
+    request(member, new Claim(claim, "lock", true, EXCLUSIVE));
   }
 
   void tryOnce(int member, long claim) {
-    request(member, new Claim(claim, "lock", false));
+    request(member, new Claim(claim, "lock", false, EXCLUSIVE));
   }
 
   void request(int member, Claim claim) {
@@ -120,6 +123,11 @@ final class Table {
     public void send(int to, Message message) {
       sent.add(new Sent(self, to, message));
       link(self, to).add(message);
+    }
+
+    @Override
+    public void sendToOthers(Message message) {
+      IntStream.range(0, size).filter(to -> to != self).forEach(to -> send(to, message));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.dmutex.peer.internal.algorithm;
 
+import static io.dmutex.spi.Limits.EXCLUSIVE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,11 +29,11 @@ class TurnsTest {
   @EnumSource
   void aHeldNameBlocksNoOther(Scheme scheme) {
     Table table = new Table(scheme, 3);
-    table.request(1, new Claim(1, "a", true));
+    table.request(1, new Claim(1, "a", true, EXCLUSIVE));
     table.deliverAll();
-    table.request(2, new Claim(2, "a", true));
-    table.request(2, new Claim(3, "b", true));
-    table.request(1, new Claim(4, "c", false));
+    table.request(2, new Claim(2, "a", true, EXCLUSIVE));
+    table.request(2, new Claim(3, "b", true, EXCLUSIVE));
+    table.request(1, new Claim(4, "c", false, EXCLUSIVE));
     table.deliverAll();
 
     assertThat(table.entered).containsExactlyInAnyOrder(1L, 3L, 4L);

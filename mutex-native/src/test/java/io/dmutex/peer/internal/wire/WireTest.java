@@ -51,10 +51,11 @@ class WireTest {
         .containsExactly("OUT", "OPENING", "RUNNING");
     assertThat(Query.Kind.values())
         .extracting(Enum::name)
-        .containsExactly("INSPECT", "LIST", "BREAK");
+        .containsExactly("INSPECT", "LIST", "BREAK", "HOLDERS");
     assertThat(GuestMessages.Kind.values())
         .extracting(Enum::name)
-        .containsExactly("QUEUED", "GRANTED", "BUSY", "LOST", "STALLED", "REFUSED", "ENDED");
+        .containsExactly(
+            "QUEUED", "GRANTED", "BUSY", "LOST", "STALLED", "REFUSED", "ENDED", "OFFERED");
   }
 
   @Test
@@ -86,6 +87,7 @@ class WireTest {
     "14 0000000000000001 0100 1f 8104, out of range",
     "14 0000000000000001 0100 1f 01ff, not UTF-8",
     "14 0000000000000001 0100 20 0161 03 01, out of range",
+    "14 0000000000000001 0100 23 0161 914e, out of range",
     "0c 01 0000000000000001 00, an impossible view",
     "0a 0000000000000001 0000000000000001 01 0000000000000001 00 01 0000000000000008, not in the list"
   })

@@ -193,6 +193,21 @@ public final class SimulatedProcess {
     }
 
     @Override
+    public void after(long nanos, Runnable action) {
+      long time = now() + nanos;
+      clock.after(nanos, () -> step(() -> runAt(time, action)));
+    }
+
+    /** This clock may be slow, or may have stood still. */
+    private void runAt(long time, Runnable action) {
+      if (time - now() > 0) {
+        after(time - now(), action);
+      } else {
+        action.run();
+      }
+    }
+
+    @Override
     public long random() {
       return random.nextLong();
     }
