@@ -17,6 +17,9 @@ import java.util.concurrent.atomic.AtomicLong;
 record ManyWaiters(Subject subject, int size) implements ScaleTask {
   private static final long POLL_MILLIS = 20;
 
+  /** A client sends only the head of a deep queue to the backend, so only that can be counted. */
+  private static final int SENT = 1024;
+
   @Override
   public Scale run(MutexClient client) throws Exception {
     String name = Names.unique();
@@ -41,7 +44,8 @@ record ManyWaiters(Subject subject, int size) implements ScaleTask {
                           return hold.releaseAsync();
                         }));
           }
-          while (client.admin().inspect(name).map(MutexInfo::waiters).orElse(0) < size
+          while (client.admin().inspect(name).map(MutexInfo::waiters).orElse(0)
+                  < Math.min(size, SENT)
               && waiters.stream().noneMatch(CompletableFuture::isDone)) {
             Thread.sleep(POLL_MILLIS);
           }

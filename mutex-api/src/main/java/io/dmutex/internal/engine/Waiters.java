@@ -27,21 +27,28 @@ final class Waiters {
   private static final long TOO_LITTLE_TIME = MILLISECONDS.toNanos(100);
 
   private final Set<Claim> sent = new LinkedHashSet<>(2);
-  private final Set<Claim> heldBack = new LinkedHashSet<>(0);
+
+  /** Like the next, it is made only when needed, since most names never have a queue. */
+  private Set<Claim> heldBack = Set.of();
 
   /** They are sent only if this client has no other waiter, so that a free lock is never "busy". */
-  private final Set<Claim> overtaken = new LinkedHashSet<>(0);
+  private Set<Claim> overtaken = Set.of();
 
   /** Adds a claim as the last, and tells whether to send it now. */
   boolean add(Claim claim, int maxSent) {
     boolean send =
         !claim.acquisition().waits() || (heldBack.isEmpty() && hasRoomFor(claim, maxSent));
+    if (!send && !hasUnsent()) {
+      heldBack = new LinkedHashSet<>();
+      overtaken = new LinkedHashSet<>(0);
+    }
     (send ? sent : heldBack).add(claim);
     return send;
   }
 
   boolean remove(Claim claim) {
-    return sent.remove(claim) || heldBack.remove(claim) || overtaken.remove(claim);
+    return sent.remove(claim)
+        || (hasUnsent() && (heldBack.remove(claim) || overtaken.remove(claim)));
   }
 
   /** Returns a claim that was held back and counts as sent from now on, or null. */
