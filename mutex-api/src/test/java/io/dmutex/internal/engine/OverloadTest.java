@@ -73,6 +73,30 @@ class OverloadTest {
   }
 
   @Test
+  void readersAreNotHeldBackLikeWritersSinceTheyEnterTogether() {
+    for (int i = 0; i < 100; i++) {
+      client.mutex("a").shared().acquireAsync(Duration.ofMillis(20));
+    }
+
+    assertThat(backend.requests).hasSize(100);
+  }
+
+  @Test
+  void aPermitThatIsHeldDoesNotMakeAnUnansweredSemaphoreBusy() throws Exception {
+    CompletableFuture<?> held = client.semaphore("a", 2).acquireAsync(LONG);
+    backend.next().grant();
+    held.get();
+    for (int i = 0; i < 10; i++) {
+      client.semaphore("a", 2).acquireAsync(LONG);
+    }
+
+    assertThatThrownBy(() -> client.semaphore("a", 2).tryAcquire(Duration.ofMillis(1)))
+        .isInstanceOf(MutexUnavailableException.class);
+
+    assertThat(backend.requests).as("the last was held back").hasSize(10);
+  }
+
+  @Test
   void aWaiterThatIsHeldBackHearsOfTheOutageAheadOfIt() {
     backend.onRequest = request -> request.listener().unreachable(new IOException("no route"));
     for (int i = 0; i < 10; i++) {

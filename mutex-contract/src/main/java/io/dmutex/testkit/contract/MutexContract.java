@@ -7,8 +7,8 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 
 /**
- * The ten promises and the API's rules, as tests that every backend runs. Extend it and supply a
- * {@link Harness}.
+ * The promises and the API's rules, as tests that every backend runs. Extend it and supply a {@link
+ * Harness}.
  *
  * <p>The cases run side by side on threads of their own, so JUnit needs no configuration. The
  * system property {@code dmutex.contract} holds a regular expression that selects cases by name.
