@@ -33,7 +33,7 @@ public final class TokenRingSharing implements Algorithm {
   public record Keep(String name, int limit) implements Message {}
 
   /**
-   * Goes once round the ring, for sharers with a short wait. Like a {@link TokenRing.TryFetch}, it
+   * Goes once round the ring, for claims with a short wait. Like a {@link TokenRing.TryFetch}, it
    * gets back ahead of a token only if that is held.
    */
   public record Lap(int origin) implements Message {}
@@ -48,7 +48,7 @@ public final class TokenRingSharing implements Algorithm {
 
   private final List<Keep> unannounced = new ArrayList<>();
 
-  // The waiting sharers that no lap has followed yet, and those that one is following.
+  // The waiting claims that no lap has followed yet, and those that one is following.
   private Set<Long> beforeLap = new HashSet<>();
   private @Nullable Set<Long> inLap;
 
@@ -75,7 +75,7 @@ public final class TokenRingSharing implements Algorithm {
   @Override
   public void request(Claim claim) {
     announceKept();
-    if (claim.waits() && !claim.isExclusive()) {
+    if (claim.waits()) {
       beforeLap.add(claim.id());
     }
     ring.request(claim);

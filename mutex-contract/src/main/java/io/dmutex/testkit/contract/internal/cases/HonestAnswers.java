@@ -65,6 +65,16 @@ final class HonestAnswers {
   }
 
   @Case(FAULTS)
+  static void aWaitThatIsShorterThanTheRoundTripGetsATrueAnswer(CaseContext ctx) throws Exception {
+    ctx.hold(ctx.b().mutex(ctx.name("held")));
+    ctx.delayReplies(Duration.ofMillis(20));
+    Duration wait = Duration.ofMillis(5);
+    ctx.a().mutex(ctx.name("free")).acquire(wait).close();
+    get(ctx.a().mutex(ctx.name("shared")).shared().acquireAsync(wait)).close();
+    assertThat(ctx.a().mutex(ctx.name("held")).tryAcquire(wait)).isEmpty();
+  }
+
+  @Case(FAULTS)
   static void vanishingPacketsAreUnavailableAndOnTime(CaseContext ctx) throws Exception {
     ctx.faults().cut();
     assertUnavailable(ctx);
