@@ -1,10 +1,14 @@
 package io.dmutex.testkit.fake;
 
 import io.dmutex.Hold;
+import io.dmutex.Mutex;
 import io.dmutex.MutexClient;
 import io.dmutex.MutexOptions;
 import io.dmutex.internal.text.Names;
 import io.dmutex.testkit.fake.internal.FakeServer;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * A lock backend in this JVM that fails when the test says so, and at no other time. Its clients
@@ -21,6 +25,9 @@ import io.dmutex.testkit.fake.internal.FakeServer;
  */
 public final class FakeLocks implements AutoCloseable {
   private static final MutexOptions ELSEWHERE = MutexOptions.defaults().withLabel("someone else");
+
+  /** Longer than the lease for which a leader's work can keep a lost lock. */
+  private static final Duration MAX_TAKEOVER = Duration.ofHours(1);
 
   private final FakeServer server = FakeServer.start();
   private final MutexClient client = MutexClient.connect(server.uri());
@@ -51,14 +58,31 @@ public final class FakeLocks implements AutoCloseable {
   /**
    * Takes a lock from all of its holders, as when their leases run out, and ends any minimum hold.
    * When this returns the holds are invalid, their listeners have had up to a second to finish, a
-   * leader's work has had up to a lease, and the next waiter may be served.
+   * leader's work has had up to a lease, and the next waiter may be served. An interrupt ends that
+   * wait and stays set, so a leader's work may lose its own lock. A leader stands again at once; to
+   * keep it out, use {@link #takeOver}.
    *
    * @throws IllegalStateException if nobody holds the lock
    */
   public void lose(String name) {
-    if (!server.lose(Names.checkName(name))) {
-      throw new IllegalStateException("Nobody holds lock " + Names.quote(name));
+    server.lose(name, requireHolders(name));
+  }
+
+  /**
+   * Like {@link #lose}, but someone else gets the lock, until the result or the fake is closed.
+   *
+   * @throws IllegalStateException if nobody holds the lock, or someone waits for it
+   * @throws io.dmutex.MutexUnavailableException if the backend is down
+   */
+  public Hold takeOver(String name) {
+    List<String> holders = requireHolders(name);
+    if (rival.admin().inspect(name).filter(lock -> lock.waiters() > 0).isPresent()) {
+      throw new IllegalStateException(
+          "Someone waits for lock " + Names.quote(name) + ", and would get it first");
     }
+    CompletableFuture<Hold> next = rival.mutex(name, ELSEWHERE).acquireAsync(MAX_TAKEOVER);
+    server.lose(name, holders);
+    return next.join();
   }
 
   /**
@@ -68,11 +92,25 @@ public final class FakeLocks implements AutoCloseable {
    * @throws io.dmutex.MutexUnavailableException if the backend is down
    */
   public Hold holdElsewhere(String name) {
-    return rival
-        .mutex(name, ELSEWHERE)
-        .tryAcquire()
-        .orElseThrow(
-            () -> new IllegalStateException("Lock " + Names.quote(name) + " is held already"));
+    return takeAtOnce(rival.mutex(name, ELSEWHERE), name);
+  }
+
+  /**
+   * Like {@link #holdElsewhere}, for one more shared hold.
+   *
+   * @throws IllegalStateException if there is no room for one
+   */
+  public Hold holdSharedElsewhere(String name) {
+    return takeAtOnce(rival.mutex(name, ELSEWHERE).shared(), name);
+  }
+
+  /**
+   * Like {@link #holdElsewhere}, for one more permit of a semaphore with so many.
+   *
+   * @throws IllegalStateException if none is free
+   */
+  public Hold holdPermitElsewhere(String name, int permits) {
+    return takeAtOnce(rival.semaphore(name, permits, ELSEWHERE), name);
   }
 
   /**
@@ -89,7 +127,9 @@ public final class FakeLocks implements AutoCloseable {
     server.comeBack();
   }
 
-  /** Tells whether anyone holds a lock. It answers during an outage too. */
+  /**
+   * Tells whether anyone holds a lock, if only for a minimum hold. It answers during an outage too.
+   */
   public boolean isHeld(String name) {
     return !server.holdersOf(Names.checkName(name)).isEmpty();
   }
@@ -100,5 +140,20 @@ public final class FakeLocks implements AutoCloseable {
     client.close();
     rival.close();
     server.close();
+  }
+
+  private List<String> requireHolders(String name) {
+    List<String> holders = server.holdersOf(Names.checkName(name));
+    if (holders.isEmpty()) {
+      throw new IllegalStateException("Nobody holds lock " + Names.quote(name));
+    }
+    return holders;
+  }
+
+  private static Hold takeAtOnce(Mutex mutex, String name) {
+    return mutex
+        .tryAcquire()
+        .orElseThrow(
+            () -> new IllegalStateException("Lock " + Names.quote(name) + " is held already"));
   }
 }

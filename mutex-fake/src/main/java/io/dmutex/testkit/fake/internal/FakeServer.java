@@ -16,10 +16,11 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
 import java.util.function.Function;
@@ -69,18 +70,27 @@ public final class FakeServer implements AutoCloseable {
         .toList();
   }
 
-  /** Tells the lock's holders that it is lost, and then frees it. False if there is no holder. */
-  public boolean lose(String lock) {
-    List<String> holders = holdersOf(lock);
-    for (String id : holders) {
-      Optional<FakeAttempt> found =
-          supplyAsync(() -> Optional.ofNullable(attempts.get(new Key(lock, id))), serial).join();
-      found.ifPresent(attempt -> attempt.listener.lost("the test said so"));
-      // The engine ends the attempt once it has told the holder.
-      found.ifPresent(attempt -> attempt.ended.join());
-      locks.breakHold(lock, id).join(); // A minimum hold may be left.
+  /** Tells those holders that the lock is lost, and waits until they have left it. */
+  public void lose(String lock, List<String> holders) {
+    List<FakeAttempt> open =
+        supplyAsync(
+                () ->
+                    holders.stream()
+                        .map(id -> attempts.get(new Key(lock, id)))
+                        .filter(Objects::nonNull)
+                        .toList(),
+                serial)
+            .join();
+    open.forEach(attempt -> attempt.listener.lost("the test said so"));
+    holders.forEach(id -> locks.breakHold(lock, id).join()); // Ends their minimum holds.
+    try {
+      // The engine ends an attempt once it has told the holder.
+      for (FakeAttempt attempt : open) {
+        attempt.ended.await();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
     }
-    return !holders.isEmpty();
   }
 
   /** Begins an outage. */
@@ -165,7 +175,7 @@ public final class FakeServer implements AutoCloseable {
   private CompletableFuture<Attempt.Ending> endSoon(FakeAttempt attempt, WayToEnd way) {
     return supplyAsync(() -> end(attempt, way), serial)
         .thenCompose(Function.identity())
-        .whenComplete((ending, never) -> attempt.ended.complete(true));
+        .whenComplete((ending, never) -> attempt.ended.countDown());
   }
 
   private CompletableFuture<Attempt.Ending> end(FakeAttempt attempt, WayToEnd way) {
@@ -194,7 +204,7 @@ public final class FakeServer implements AutoCloseable {
     final LockRequest request;
     final LockListener listener;
     final Key key;
-    final CompletableFuture<Boolean> ended = new CompletableFuture<>();
+    final CountDownLatch ended = new CountDownLatch(1);
     @Nullable Attempt forwarded;
 
     FakeAttempt(LockRequest request, LockListener listener) {
