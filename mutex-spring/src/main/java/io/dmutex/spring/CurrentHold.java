@@ -5,10 +5,10 @@ import io.dmutex.internal.text.Names;
 import io.dmutex.spring.internal.hold.ThreadHolds;
 
 /**
- * Gives the body of a {@link WithMutex} method its hold, for the fencing token and for news of a
- * loss. The result may be passed to other threads, and cannot be closed: the method's end does
- * that. A {@code Mono} or {@code Flux} also finds it in its context, under the key {@code
- * Hold.class}.
+ * Gives the body of a {@link WithMutex} or {@link WhileLeader} method its hold, for the fencing
+ * token and for news of a loss. The result may be passed to other threads, and cannot be closed:
+ * the method's end does that. A {@code Mono} or {@code Flux} also finds it in its context, under
+ * the key {@code Hold.class}.
  *
  * <p>Asking also proves that the lock was taken.
  */

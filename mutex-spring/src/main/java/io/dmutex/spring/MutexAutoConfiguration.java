@@ -3,8 +3,10 @@ package io.dmutex.spring;
 import io.dmutex.MutexClient;
 import io.dmutex.spring.internal.advice.AdviceConfiguration;
 import io.dmutex.spring.internal.client.ClientFactory;
+import io.dmutex.spring.internal.lifecycle.Elections;
 import io.dmutex.spring.internal.lifecycle.GracefulShutdown;
 import io.dmutex.spring.internal.lifecycle.RunningCalls;
+import io.dmutex.spring.internal.method.LockedMethods;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -12,7 +14,10 @@ import org.springframework.context.SmartLifecycle;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 
-/** Provides a {@link MutexClient}, unless the application does, and turns on {@link WithMutex}. */
+/**
+ * Provides a {@link MutexClient}, unless the application does, and turns on {@link WithMutex} and
+ * {@link WhileLeader}.
+ */
 @AutoConfiguration(
     // Of two advisors with the same order, the later is the inner one.
     afterName = {
@@ -32,6 +37,12 @@ public final class MutexAutoConfiguration {
   @Bean(GracefulShutdown.BEAN_NAME)
   GracefulShutdown dmutexShutdown(ConfigurableApplicationContext context, RunningCalls calls) {
     return new GracefulShutdown(context, calls);
+  }
+
+  @Bean
+  Elections dmutexElections(
+      ConfigurableApplicationContext context, LockedMethods methods, GracefulShutdown shutdown) {
+    return new Elections(context, methods, shutdown);
   }
 
   @Bean

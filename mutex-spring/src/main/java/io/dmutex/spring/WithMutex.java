@@ -28,6 +28,10 @@ import java.lang.annotation.Target;
  * method that returns a future throws {@link IllegalStateException}, and a publisher waits until
  * the thread has left the lock.
  *
+ * <p>A method re-enters only in a form that admits at least as many holders as the one that its
+ * thread or transaction has. So an exclusive method may call a {@link #shared} one, and the reverse
+ * throws {@link IllegalStateException} at once.
+ *
  * <p>Durations need a unit, as in {@code 500ms} or {@code 20s}. Every text may hold {@code
  * ${property}} placeholders. A mistake in the annotation fails the application's start, and so does
  * a bean's call to its own annotated method, unless the caller takes the same lock.
@@ -45,6 +49,19 @@ public @interface WithMutex {
   String[] value();
 
   /**
+   * Whether any number of calls may have the lock at once, as readers do. They never run beside a
+   * method that takes the same name exclusively.
+   */
+  boolean shared() default false;
+
+  /**
+   * How many calls may have the lock at once, across all processes: from {@code "1"} to {@code
+   * "10000"}, or a placeholder such as {@code "${partner.permits}"}. It takes one name, and not
+   * {@link #shared}.
+   */
+  String permits() default "";
+
+  /**
    * How long to wait for the lock. The default is the property {@code dmutex.max-wait}, or no wait
    * at all with {@link #skipIfBusy}.
    */
@@ -58,8 +75,9 @@ public @interface WithMutex {
   boolean skipIfBusy() default false;
 
   /**
-   * How long after the grant the lock is kept even if the method has returned, so that a replica
-   * whose clock is a little behind skips the same scheduled run. The caller does not wait for it.
+   * How long after the grant the backend keeps the lock, even if the method has returned or its
+   * process has ended, so that other replicas skip the same scheduled run. Neither the caller nor a
+   * shutdown waits for it.
    */
   String minHold() default "";
 

@@ -3,6 +3,7 @@ package io.dmutex.spring;
 import static io.dmutex.spring.Application.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dmutex.testkit.proxy.Ports;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.util.Arrays;
@@ -17,10 +18,15 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.InitializingBean;
 import org.springframework.beans.factory.config.BeanDefinitionCustomizer;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.context.event.ContextRefreshedEvent;
+import org.springframework.context.event.EventListener;
 import org.springframework.http.ResponseEntity;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.scheduling.annotation.Scheduled;
 import reactor.core.publisher.Flux;
 
 @SuppressWarnings({"UnusedMethod", "UnusedVariable"})
@@ -204,6 +210,114 @@ class BadAnnotationTest {
     public void run() {}
   }
 
+  @Says("shared or permits, not both")
+  static class SharedPermits {
+    @WithMutex(value = "a", shared = true, permits = "2")
+    public void run() {}
+  }
+
+  @Says("from 1 to 10000")
+  static class NoPermits {
+    @WithMutex(value = "a", permits = "0")
+    public void run() {}
+  }
+
+  @Says("from 1 to 10000")
+  static class TooManyPermits {
+    @WithMutex(value = "a", permits = "10001")
+    public void run() {}
+  }
+
+  @Says("a ${property} that is one")
+  static class PermitsByExpression {
+    @WithMutex(value = "a", permits = "#{2 + 3}")
+    public void run() {}
+  }
+
+  @Says("whole number")
+  static class PermitsFromAnEmptyProperty {
+    @WithMutex(value = "a", permits = "${unset:}")
+    public void run() {}
+  }
+
+  @Says("a semaphore has one name")
+  static class PermitsOfTwoNames {
+    @WithMutex(
+        value = {"a", "b"},
+        permits = "2")
+    public void run() {}
+  }
+
+  @Says("must return void")
+  static class LeaderWithAResult {
+    @WhileLeader("a")
+    public CompletableFuture<String> run() {
+      return new CompletableFuture<>();
+    }
+  }
+
+  @Says("no parameter, or one io.dmutex.Hold")
+  static class LeaderWithAParameter {
+    @WhileLeader("a")
+    public void run(String item) {}
+  }
+
+  @Says("'lock.name'")
+  static class LeaderOfAnUnknownPlaceholder {
+    @WhileLeader("${lock.name}")
+    public void run() {}
+  }
+
+  @Says("an election has one name")
+  static class LeaderOfTwoNames {
+    @WhileLeader("#{{'a', 'b'}}")
+    public void run() {}
+  }
+
+  @Says("from 1 to 10000")
+  static class NoLeaders {
+    @WhileLeader(value = "a", permits = "-1")
+    public void run() {}
+  }
+
+  @Says("skipIfBusy and minHold")
+  static class ScheduledLeader {
+    @Scheduled(fixedRate = 1000)
+    @WhileLeader("a")
+    public void run() {}
+  }
+
+  @Says("after its term has ended")
+  static class AsyncLeader {
+    @Async
+    @WhileLeader("a")
+    public void run() {}
+  }
+
+  @Says("it starts by itself")
+  static class ListeningLeader {
+    @EventListener(ContextRefreshedEvent.class)
+    @WhileLeader("a")
+    public void run() {}
+  }
+
+  @Says("@WhileLeader or @WithMutex, not both")
+  static class LockedLeader {
+    @WithMutex("b")
+    @WhileLeader("a")
+    public void run() {}
+  }
+
+  static class Partner {
+    @WithMutex(value = "partner", permits = "2")
+    public void run() {}
+  }
+
+  static class Consumers {
+    @WhileLeader(value = "consumer", permits = "2")
+    public void run() {}
+  }
+
   static class Initializer implements InitializingBean {
     @WithMutex("a")
     @Override
@@ -233,6 +347,24 @@ class BadAnnotationTest {
   void failsTheStartAndNamesTheMethod(Class<?> bean) {
     assertThat(failureOf(runner.withBean(bean)))
         .contains(bean.getName() + ".run", bean.getAnnotation(Says.class).value());
+  }
+
+  @ParameterizedTest
+  @ValueSource(classes = {Partner.class, Consumers.class})
+  void aBackendWithoutPermitsFailsTheStart(Class<?> bean) {
+    String servers =
+        "127.0.0.1:%d,127.0.0.1:%d,127.0.0.1:%d"
+            .formatted(Ports.free(), Ports.free(), Ports.free());
+    assertThat(
+            failureOf(runner.withPropertyValues("dmutex.uri=redlock://" + servers).withBean(bean)))
+        .contains(bean.getName() + ".run", "Redlock");
+  }
+
+  @Test
+  void aLeaderMustBeASingleton() {
+    BeanDefinitionCustomizer prototype = definition -> definition.setScope("prototype");
+    assertThat(failureOf(runner.withBean(Consumers.class, Consumers::new, prototype)))
+        .contains("Consumers.run", "singleton");
   }
 
   @Test

@@ -1,14 +1,17 @@
 package io.dmutex.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.InstanceOfAssertFactories.LIST;
 import static org.assertj.core.api.InstanceOfAssertFactories.MAP;
 
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
+import io.dmutex.MutexOptions;
 import io.dmutex.spring.internal.actuator.LocksEndpoint;
 import io.dmutex.spring.metrics.MutexMetrics;
 import io.dmutex.testkit.server.RedisServer;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.actuate.health.HealthIndicator;
 import org.springframework.boot.actuate.health.Status;
@@ -74,6 +77,32 @@ class ObservabilityTest {
                     .containsEntry("pid", ProcessHandle.current().pid());
                 waiter.cancel(false);
               }
+            });
+  }
+
+  @Test
+  void theEndpointShowsEveryHolderWithItsFormAndMinimumHold() {
+    runner
+        .withPropertyValues(
+            "management.endpoints.web.exposure.include=dmutex", "dmutex.uri=memory://forms")
+        .run(
+            context -> {
+              MutexClient client = context.getBean(MutexClient.class);
+              LocksEndpoint endpoint = context.getBean(LocksEndpoint.class);
+              MutexOptions kept = MutexOptions.defaults().withMinHold(Duration.ofHours(1));
+              client.semaphore("partner", 5, kept).acquire().close();
+              try (Hold one = client.mutex("index").shared().acquire();
+                  Hold two = client.mutex("index").shared().acquire()) {
+                assertThat(endpoint.locksStartingWith("index").get("locks"))
+                    .asInstanceOf(LIST)
+                    .extracting("holdId", "shared", "holders")
+                    .containsExactly(tuple(one.id(), true, 2), tuple(two.id(), true, 2));
+              }
+              assertThat(endpoint.locks().get("locks"))
+                  .asInstanceOf(LIST)
+                  .singleElement(MAP)
+                  .containsEntry("permits", 5)
+                  .containsKey("minHoldUntil");
             });
   }
 

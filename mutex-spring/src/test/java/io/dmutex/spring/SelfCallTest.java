@@ -246,6 +246,50 @@ class SelfCallTest {
     }
   }
 
+  @Blames("FromAReader.show")
+  static class FromAReader extends Orders {
+    @WithMutex(value = "order:#{#id}", shared = true)
+    public void show(String id) {
+      pay(1, id);
+    }
+  }
+
+  @Blames("WithMorePermits.retry")
+  static class WithMorePermits {
+    @WithMutex(value = "partner", permits = "2")
+    public void pay() {}
+
+    @WithMutex(value = "partner", permits = "3")
+    public void retry() {
+      pay();
+    }
+  }
+
+  @Blames("OutsideATerm.start")
+  static class OutsideATerm {
+    @WhileLeader("payer")
+    public void pay() {}
+
+    public void start() {
+      pay();
+    }
+  }
+
+  static class IntoAWiderForm {
+    @WithMutex(value = "index", shared = true)
+    public void read() {}
+
+    @WithMutex("index")
+    public void write() {
+      read();
+    }
+
+    @WhileLeader("index")
+    public void lead() {
+      write();
+    }
+  }
+
   interface Repository {
     @WithMutex("order:#{#id}")
     void pay(String id);
@@ -275,6 +319,7 @@ class SelfCallTest {
     runner
         .withBean(UnderTheSameLock.class)
         .withBean(ReturningTheWork.class)
+        .withBean(IntoAWiderForm.class)
         .withBean(ThroughItsProxy.class)
         .run(context -> assertThat(context).hasNotFailed());
   }

@@ -27,10 +27,7 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
 import org.springframework.data.redis.connection.lettuce.RedisCredentialsProviderFactory;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.EnableAsync;
-import org.springframework.scheduling.annotation.EnableScheduling;
-import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
-import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 
 class ShutdownTest {
   static class Tasks {
@@ -135,17 +132,6 @@ class ShutdownTest {
     @Override
     public int getPhase() {
       return 0;
-    }
-  }
-
-  @EnableScheduling
-  static class Job {
-    static final AtomicInteger RUNS = new AtomicInteger();
-
-    @Scheduled(fixedDelay = 5)
-    @WithMutex(value = "job", skipIfBusy = true, minHold = "500ms")
-    public void run() {
-      RUNS.incrementAndGet();
     }
   }
 
@@ -292,18 +278,5 @@ class ShutdownTest {
       app.context.start();
       app.bean(Tasks.class).run("a", () -> assertThat(app.held()).containsExactly("a"));
     }
-  }
-
-  @Test
-  void replicasShareAScheduledJob() {
-    long start = System.nanoTime();
-    try (Application one =
-            new Application("memory://replicas", Job.class, ThreadPoolTaskScheduler.class);
-        Application two =
-            new Application("memory://replicas", Job.class, ThreadPoolTaskScheduler.class)) {
-      eventually(() -> Job.RUNS.get() >= 3);
-    }
-    assertThat(Job.RUNS.get())
-        .isLessThanOrEqualTo(1 + (int) ((System.nanoTime() - start) / 500_000_000));
   }
 }

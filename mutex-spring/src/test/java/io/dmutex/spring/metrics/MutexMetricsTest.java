@@ -56,6 +56,34 @@ class MutexMetricsTest {
   }
 
   @Test
+  void countsEveryHolderAndLeaderButNoMinimumHoldAfterItsRelease() throws Exception {
+    new MutexMetrics(client).bindTo(registry);
+    MutexOptions options = MutexOptions.defaults();
+    client
+        .mutex("job", options.withLabel("job").withMinHold(Duration.ofHours(1)))
+        .acquire()
+        .close();
+    for (int i = 0; i < 3; i++) {
+      client.mutex("index", options.withLabel("readers")).shared().acquire();
+      client.semaphore("partner", 2, options.withLabel("calls")).tryAcquire();
+      client
+          .mutex("consumer", options.withLabel("leader"))
+          .lead(term -> Thread.sleep(Long.MAX_VALUE));
+    }
+
+    await()
+        .ignoreExceptions()
+        .untilAsserted(
+            () -> {
+              assertThat(List.of("job", "readers", "calls", "leader"))
+                  .map(label -> registry.get("dmutex.held").tag("label", label).gauge().value())
+                  .containsExactly(0.0, 3.0, 2.0, 1.0);
+              assertThat(registry.get("dmutex.skips").tag("label", "calls").counter().count())
+                  .isOne();
+            });
+  }
+
+  @Test
   void theGaugesAreRightAfterEventsWereDropped() throws Exception {
     CompletableFuture<Void> resume = new CompletableFuture<>();
     client.addListener(event -> resume.join());

@@ -1,11 +1,13 @@
 package io.dmutex.spring.internal.actuator;
 
+import io.dmutex.MutexAdmin;
 import io.dmutex.MutexClient;
 import io.dmutex.MutexInfo;
 import io.dmutex.internal.text.Names;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.actuate.endpoint.InvalidEndpointRequestException;
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
@@ -25,13 +27,13 @@ public class LocksEndpoint {
     this.client = client;
   }
 
-  /** Lists the held locks. */
+  /** Lists the holds. */
   @ReadOperation
   public Map<String, Object> locks() {
     return locksStartingWith("");
   }
 
-  /** Lists the held locks whose names start with the prefix. */
+  /** Lists the holds of the locks whose names start with the prefix. */
   @ReadOperation
   public Map<String, Object> locksStartingWith(@Selector String prefix) {
     try {
@@ -39,7 +41,13 @@ public class LocksEndpoint {
     } catch (IllegalArgumentException e) {
       throw new InvalidEndpointRequestException(e.getMessage(), e.getMessage(), e);
     }
-    List<MutexInfo> held = client.admin().list(prefix, LIMIT + 1);
+    MutexAdmin admin = client.admin();
+    List<MutexInfo> held =
+        admin.list(prefix, LIMIT + 1).stream()
+            .flatMap(
+                lock -> lock.holders() > 1 ? admin.holders(lock.name()).stream() : Stream.of(lock))
+            .limit(LIMIT + 1)
+            .toList();
     Map<String, Object> body = new LinkedHashMap<>();
     body.put("locks", held.stream().limit(LIMIT).map(LocksEndpoint::describe).toList());
     body.put("truncated", held.size() > LIMIT);
@@ -58,6 +66,10 @@ public class LocksEndpoint {
       fields.put("label", info.label());
       fields.put("since", info.since().toString());
       fields.put("token", info.token());
+      fields.put("holders", info.holders());
+      fields.put("shared", info.isShared());
+      info.permits().ifPresent(permits -> fields.put("permits", permits));
+      info.minHoldUntil().ifPresent(end -> fields.put("minHoldUntil", end.toString()));
     }
     return fields;
   }

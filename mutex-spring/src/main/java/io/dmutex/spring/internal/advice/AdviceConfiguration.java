@@ -29,7 +29,7 @@ import org.springframework.transaction.annotation.AnnotationTransactionAttribute
 import org.springframework.transaction.interceptor.TransactionAttributeSource;
 import org.springframework.util.function.SingletonSupplier;
 
-/** Turns the annotation on with plain Spring AOP, as {@code @Transactional} is. */
+/** Turns the annotations on with plain Spring AOP, as {@code @Transactional} is. */
 @Configuration(proxyBeanMethods = false)
 @Role(ROLE_INFRASTRUCTURE)
 @Import(AdviceConfiguration.AutoProxying.class)
@@ -68,6 +68,13 @@ public final class AdviceConfiguration {
 
   @Bean
   @Role(ROLE_INFRASTRUCTURE)
+  MutexAdvisor dmutexLeaderAdvisor(LockedMethods methods) {
+    return new MutexAdvisor(
+        methods::isLeaders, new LeaderGuard(methods), () -> Ordered.LOWEST_PRECEDENCE);
+  }
+
+  @Bean
+  @Role(ROLE_INFRASTRUCTURE)
   static AdviceOrder dmutexAdviceOrder(
       LockedMethods methods, @Qualifier("dmutexAdvisor") MutexAdvisor advisor) {
     return new AdviceOrder(methods, advisor);
@@ -78,13 +85,12 @@ public final class AdviceConfiguration {
   SmartInitializingSingleton dmutexStartUpCheck(
       LockedMethods methods,
       @Qualifier("dmutexAdvisor") MutexAdvisor advisor,
+      @Qualifier("dmutexLeaderAdvisor") MutexAdvisor leaderGuard,
       ConfigurableApplicationContext context) {
     return () -> {
       Property.maxWait(context.getEnvironment());
       OpenInViewCheck.run(context);
-      if (methods.checkAllBeans(advisor)) {
-        context.getBean(MutexClient.class); // Throws if there are several and none is primary.
-      }
+      methods.checkAllBeans(advisor, leaderGuard);
     };
   }
 

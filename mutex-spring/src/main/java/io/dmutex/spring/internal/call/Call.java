@@ -43,13 +43,28 @@ public record Call(
 
   /** Returns the lock on some of the names, with the method's options. */
   Mutex mutex(List<String> wanted) {
-    return wanted.size() == 1
-        ? client.mutex(wanted.get(0), method.options())
-        : client.allOf(wanted, method.options());
+    return method.form().mutex(client, wanted, method.options());
   }
 
-  /** Tells whether this thread could re-enter the name. */
+  /** Tells whether this thread has the name, in any form. */
   boolean threadHas(String name) {
+    return client.mutex(name, method.options()) instanceof ReentrantMutex mutex
+        && mutex.shared().currentHold().isPresent();
+  }
+
+  /** Throws if the scope has one of the names, but beside more holders than the method allows. */
+  void refuseUpgradeIn(HoldScope scope) {
+    for (String name : names) {
+      // The scope's shared entry may lie inside an exclusive one of this thread.
+      if (scope.sharesBeyond(name, method.form().limit())
+          && !(scope.isThreads(name) && threadCanReenter(name))) {
+        throw HoldScope.wouldWaitForItself(
+            name, "its transaction shares that with more holders than " + method + " allows");
+      }
+    }
+  }
+
+  private boolean threadCanReenter(String name) {
     return mutex(List.of(name)) instanceof ReentrantMutex mutex && mutex.currentHold().isPresent();
   }
 

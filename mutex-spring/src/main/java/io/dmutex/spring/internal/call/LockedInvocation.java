@@ -42,6 +42,7 @@ final class LockedInvocation {
     this.call = call;
     this.scope = scope;
     this.isAsync = call.method().kind().isReactive();
+    call.refuseUpgradeIn(scope);
     this.missing = scope.enter(call.names(), isAsync);
   }
 
@@ -192,7 +193,7 @@ final class LockedInvocation {
       return null;
     }
     if (hold != null) {
-      scope.keep(missing, hold);
+      scope.keep(missing, call.method().form().limit(), hold);
     }
     view = scope.view(call.names());
     // A Flux may go on until a destroy method cancels it, so shutdown must not wait for it first.

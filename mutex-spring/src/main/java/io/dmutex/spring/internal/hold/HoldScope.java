@@ -3,6 +3,7 @@ package io.dmutex.spring.internal.hold;
 import io.dmutex.Hold;
 import io.dmutex.internal.engine.ThreadHold;
 import io.dmutex.internal.text.Names;
+import io.dmutex.spi.Limits;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -32,6 +33,9 @@ import java.util.stream.Stream;
 public final class HoldScope {
   private final Map<String, Hold> kept = new HashMap<>();
 
+  /** For each kept name, how many holders the form admits in which it was taken. */
+  private final Map<String, Integer> limits = new HashMap<>();
+
   /** The names of the calls that are running on the thread, once for each call. */
   private final List<String> blocking = new ArrayList<>();
 
@@ -46,6 +50,14 @@ public final class HoldScope {
   public static IllegalStateException wouldWaitForItself(String name, String because) {
     return new IllegalStateException(
         "This call would wait for itself on lock %s: %s".formatted(Names.quote(name), because));
+  }
+
+  /** Returns the hold for a leader's work. Its scope never ends, since the engine releases it. */
+  public static HoldView viewOfTerm(String name, int limit, Hold hold) {
+    HoldScope scope = new HoldScope();
+    scope.enter(List.of(name), /* isAsync= */ false);
+    scope.keep(List.of(name), limit, hold);
+    return scope.view(List.of(name));
   }
 
   /**
@@ -68,13 +80,29 @@ public final class HoldScope {
   }
 
   /** Takes over a hold that a call has acquired. */
-  public synchronized void keep(List<String> names, Hold hold) {
+  public synchronized void keep(List<String> names, int limit, Hold hold) {
     names.forEach(name -> kept.put(name, hold));
+    names.forEach(name -> limits.put(name, limit));
   }
 
-  /** Tells whether the scope has the name, but for no call that is running on the thread. */
+  /** Tells whether the scope has the name through an entry of its thread. */
+  public synchronized boolean isThreads(String name) {
+    return kept.get(name) instanceof ThreadHold;
+  }
+
+  /** Tells whether the scope has the name in a form that admits more holders than that. */
+  public synchronized boolean sharesBeyond(String name, int limit) {
+    return limits.getOrDefault(name, limit) > limit;
+  }
+
+  /**
+   * Tells whether the scope has the name for a call that has returned, so that another transaction
+   * cannot use it. A thread may re-enter a hold that others share, which guards no changes.
+   */
   public synchronized boolean keepsAfterReturn(String name) {
-    return kept.containsKey(name) && !blocking.contains(name);
+    return kept.containsKey(name)
+        && !blocking.contains(name)
+        && !(isThreads(name) && sharesBeyond(name, Limits.EXCLUSIVE));
   }
 
   /** Tells whether anything on the thread has the name besides the call that asks. */
@@ -152,6 +180,7 @@ public final class HoldScope {
     }
     List<Hold> due = kept.values().stream().distinct().toList();
     kept.clear();
+    limits.clear();
     return due;
   }
 

@@ -106,6 +106,6 @@ public final class HoldView implements Hold {
 
   private UnsupportedOperationException notTheBodys() {
     return new UnsupportedOperationException(
-        this + " is released by @WithMutex, when the method and its transaction have ended");
+        this + " is released by @WithMutex or @WhileLeader, when the work has ended");
   }
 }

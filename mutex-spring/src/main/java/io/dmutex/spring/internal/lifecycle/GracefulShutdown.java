@@ -33,7 +33,8 @@ import org.springframework.context.event.ContextClosedEvent;
  *       open holds and closes the clients.
  * </ol>
  *
- * The two waits share the time that Spring allows one phase.
+ * The two waits, and that for the {@link Elections} before them, share the time that Spring allows
+ * one phase.
  */
 public final class GracefulShutdown
     implements ApplicationListener<ContextClosedEvent>, DisposableBean {
@@ -111,7 +112,8 @@ public final class GracefulShutdown
     clients = owned;
   }
 
-  private void await(CompletableFuture<Void> end, String otherwise) {
+  /** Waits for as long as is left. A context that is only paused uses none of that up. */
+  void await(CompletableFuture<Void> end, String otherwise) {
     long start = System.nanoTime();
     try {
       end.get(timeLeft.toNanos(), NANOSECONDS);
@@ -120,7 +122,9 @@ public final class GracefulShutdown
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
-    timeLeft = timeLeft.minusNanos(System.nanoTime() - start);
+    if (context.isClosed()) {
+      timeLeft = timeLeft.minusNanos(System.nanoTime() - start);
+    }
   }
 
   private void addWithDependencies(String name, Set<String> names) {

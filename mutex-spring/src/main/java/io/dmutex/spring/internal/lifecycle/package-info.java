@@ -1,4 +1,4 @@
-/** Ends the lock clients when their context closes. */
+/** Starts the leaders with their context, and ends them and the lock clients when it closes. */
 @NullMarked
 package io.dmutex.spring.internal.lifecycle;
 

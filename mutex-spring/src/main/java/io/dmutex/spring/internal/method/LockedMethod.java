@@ -22,7 +22,7 @@ import org.springframework.expression.spel.support.StandardEvaluationContext;
 import org.springframework.util.ClassUtils;
 
 /** All that the annotation on one method of one class says, read and checked. */
-public final class LockedMethod {
+public final class LockedMethod implements AnnotatedMethod {
   /** Fits a label's limit in bytes whatever the alphabet. */
   private static final int MAX_LABEL_LENGTH = 80;
 
@@ -30,6 +30,7 @@ public final class LockedMethod {
   private final StandardEvaluationContext shared;
   private final Arguments arguments;
   private final List<NameTemplate> templates;
+  private final Form form;
   private final Class<?> returnType;
   private final ResultKind kind;
   private final boolean skipIfBusy;
@@ -45,10 +46,12 @@ public final class LockedMethod {
     WithMutex annotation = found.synthesize();
     UnaryOperator<String> resolve = context.getEnvironment()::resolveRequiredPlaceholders;
     this.shared = shared;
-    title = titleOf(type, method);
+    title = titleOf(WithMutex.class, type, method);
     // An interface's annotation speaks of the interface's parameter names.
     arguments = new Arguments(found.getSource() instanceof Method source ? source : method);
     templates = templates(annotation, resolve, new ExpressionCheck(arguments, context, shared));
+    form = Form.of(annotation.shared(), annotation.permits(), resolve);
+    form.checkNameCount(templates.size());
     returnType = GenericTypeResolver.resolveReturnType(method, type);
     kind = ResultKind.requireSupported(ResolvableType.forMethodReturnType(method, type));
     skipIfBusy = annotation.skipIfBusy();
@@ -59,10 +62,9 @@ public final class LockedMethod {
     maxWait =
         duration("maxWait", resolve.apply(annotation.maxWait()))
             .orElse(skipIfBusy ? Duration.ZERO : Property.maxWait(context.getEnvironment()));
-    String label = ClassUtils.getShortName(type) + "." + method.getName();
     MutexOptions labelled =
         MutexOptions.defaults()
-            .withLabel(label.substring(Math.max(0, label.length() - MAX_LABEL_LENGTH)))
+            .withLabel(labelOf(type, method))
             .withMinHold(
                 duration("minHold", resolve.apply(annotation.minHold())).orElse(Duration.ZERO));
     options =
@@ -77,11 +79,19 @@ public final class LockedMethod {
     shared.applyDelegatesTo(context);
     arguments.setIn(context, values);
     try {
-      return Names.inLockOrder(
-          templates.stream().flatMap(template -> template.evaluate(context).stream()).toList());
+      List<String> names =
+          Names.inLockOrder(
+              templates.stream().flatMap(template -> template.evaluate(context).stream()).toList());
+      form.checkNameCount(names.size());
+      return names;
     } catch (IllegalArgumentException | ExpressionException e) {
       throw new IllegalArgumentException(this + " has no lock name: " + e.getMessage(), e);
     }
+  }
+
+  @Override
+  public Form form() {
+    return form;
   }
 
   /** Returns how the method shows that its work has ended. */
@@ -122,15 +132,22 @@ public final class LockedMethod {
     return title;
   }
 
-  SelfCallCheck.Locks forSelfCallCheck() {
+  @Override
+  public SelfCallCheck.Locks forSelfCallCheck() {
     return new SelfCallCheck.Locks(
         title,
         templates.stream().map(template -> arguments.byPosition(template.text())).toList(),
+        form.limit(),
         kind != ResultKind.PLAIN);
   }
 
-  static String titleOf(Class<?> type, Method method) {
-    return "@WithMutex on " + type.getName() + "." + method.getName();
+  static String titleOf(Class<?> annotation, Class<?> type, Method method) {
+    return "@" + annotation.getSimpleName() + " on " + type.getName() + "." + method.getName();
+  }
+
+  static String labelOf(Class<?> type, Method method) {
+    String label = ClassUtils.getShortName(type) + "." + method.getName();
+    return label.substring(Math.max(0, label.length() - MAX_LABEL_LENGTH));
   }
 
   private static List<NameTemplate> templates(

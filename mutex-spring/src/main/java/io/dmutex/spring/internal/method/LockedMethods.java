@@ -1,10 +1,14 @@
 package io.dmutex.spring.internal.method;
 
+import io.dmutex.MutexClient;
+import io.dmutex.spring.WhileLeader;
 import io.dmutex.spring.WithMutex;
 import io.dmutex.spring.internal.selfcall.SelfCallCheck;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
@@ -19,7 +23,6 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.expression.BeanFactoryResolver;
 import org.springframework.core.MethodIntrospector;
 import org.springframework.core.annotation.AnnotationUtils;
-import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.core.annotation.MergedAnnotations.SearchStrategy;
 import org.springframework.expression.ExpressionException;
@@ -29,9 +32,12 @@ import org.springframework.util.ClassUtils;
 
 /** The annotated methods of a context's classes. Reading a class checks all of its annotations. */
 public final class LockedMethods {
+  /** A bean, as others see it, and one of its {@link WhileLeader} methods. */
+  public record Candidate(Object bean, LeaderMethod method) {}
+
   private final ConfigurableApplicationContext context;
   private final StandardEvaluationContext shared = new StandardEvaluationContext();
-  private final Map<Class<?>, Map<Method, LockedMethod>> byClass = new ConcurrentHashMap<>();
+  private final Map<Class<?>, Map<Method, AnnotatedMethod>> byClass = new ConcurrentHashMap<>();
 
   /** Reads annotations with that context's properties and beans. */
   public LockedMethods(ConfigurableApplicationContext context) {
@@ -42,60 +48,113 @@ public final class LockedMethods {
 
   /** Tells whether a call of the method on an instance of the class takes a lock. */
   public boolean isLocked(Method method, Class<?> targetClass) {
-    return find(method, targetClass) != null;
+    return find(method, targetClass) instanceof LockedMethod;
   }
 
-  /** Returns what applies to an intercepted call of an annotated method. */
+  /** Tells whether the method is a leader's work. */
+  public boolean isLeaders(Method method, Class<?> targetClass) {
+    return find(method, targetClass) instanceof LeaderMethod;
+  }
+
+  /** Returns what applies to an intercepted call of a {@link WithMutex} method. */
   public LockedMethod calledBy(MethodInvocation invocation) {
+    return (LockedMethod) find(invocation);
+  }
+
+  /** Returns what applies to an intercepted call of a {@link WhileLeader} method. */
+  public LeaderMethod leaderCalledBy(MethodInvocation invocation) {
+    return (LeaderMethod) find(invocation);
+  }
+
+  /** Returns the {@link WithMutex} methods of a class. */
+  public Map<Method, LockedMethod> of(Class<?> targetClass) {
+    Map<Method, LockedMethod> locked = new HashMap<>();
+    annotatedIn(targetClass)
+        .forEach(
+            (method, annotated) -> {
+              if (annotated instanceof LockedMethod found) {
+                locked.put(method, found);
+              }
+            });
+    return locked;
+  }
+
+  /**
+   * Checks every bean, lazy ones too: that the backend has each method's form, and that each bean
+   * that exists has the method's advisor in its proxy.
+   */
+  public void checkAllBeans(Advisor lock, Advisor leaderGuard) {
+    ConfigurableListableBeanFactory beans = context.getBeanFactory();
+    for (String name : beans.getBeanNamesForType(Object.class, true, false)) {
+      Object bean = beans.getSingleton(name);
+      for (var entry : annotatedInBean(name).entrySet()) {
+        AnnotatedMethod method = entry.getValue();
+        if (bean != null && !(bean instanceof FactoryBean)) {
+          Advisor advisor = method instanceof LeaderMethod ? leaderGuard : lock;
+          String obstacle = ProxyCheck.obstacleIn(bean, advisor, entry.getKey()).orElse(null);
+          if (obstacle != null) {
+            throw new IllegalStateException("Bad " + method + ": " + obstacle);
+          }
+        }
+        // Also throws if there are several clients and none is primary.
+        method.form().checkBackend(context.getBean(MutexClient.class), method.toString());
+      }
+    }
+  }
+
+  /** Finds every {@link WhileLeader} method, and creates its bean if that is lazy. */
+  public List<Candidate> candidates() {
+    ConfigurableListableBeanFactory beans = context.getBeanFactory();
+    List<Candidate> candidates = new ArrayList<>();
+    for (String name : beans.getBeanNamesForType(Object.class, true, false)) {
+      for (AnnotatedMethod method : annotatedInBean(name).values()) {
+        if (method instanceof LeaderMethod leader) {
+          if (!beans.isSingleton(name)) {
+            throw new IllegalStateException("Bad " + leader + ": its bean must be a singleton");
+          }
+          leader.name(); // A bad one fails the start before any candidate stands.
+          candidates.add(new Candidate(beans.getBean(name), leader));
+        }
+      }
+    }
+    return candidates;
+  }
+
+  private AnnotatedMethod find(MethodInvocation invocation) {
     Class<?> targetClass = AopUtils.getTargetClass(Objects.requireNonNull(invocation.getThis()));
     return Objects.requireNonNull(find(invocation.getMethod(), targetClass));
   }
 
-  private @Nullable LockedMethod find(Method method, Class<?> targetClass) {
-    Map<Method, LockedMethod> methods = of(targetClass);
+  private @Nullable AnnotatedMethod find(Method method, Class<?> targetClass) {
+    Map<Method, AnnotatedMethod> methods = annotatedIn(targetClass);
     return methods.isEmpty()
         ? null
         : methods.get(AopUtils.getMostSpecificMethod(method, targetClass));
   }
 
-  /**
-   * Checks every bean, lazy ones too, and that each one that exists has the advisor in its proxy.
-   *
-   * @return whether any bean has an annotated method
-   */
-  public boolean checkAllBeans(Advisor advisor) {
+  /** Creates no bean, and finds nothing in a test's stand-in for one. */
+  private Map<Method, AnnotatedMethod> annotatedInBean(String name) {
     ConfigurableListableBeanFactory beans = context.getBeanFactory();
-    boolean any = false;
-    for (String name : beans.getBeanNamesForType(Object.class, true, false)) {
-      Object bean = beans.getSingleton(name);
-      if (bean == null || bean instanceof FactoryBean) {
-        Class<?> type = beans.getType(name, false);
-        any |= type != null && !of(type).isEmpty();
-      } else if (!TestDoubles.isOne(bean, beans)) {
-        for (var method : of(AopProxyUtils.ultimateTargetClass(bean)).entrySet()) {
-          String obstacle = ProxyCheck.obstacleIn(bean, advisor, method.getKey()).orElse(null);
-          if (obstacle != null) {
-            throw new IllegalStateException("Bad " + method.getValue() + ": " + obstacle);
-          }
-          any = true;
-        }
-      }
+    Object bean = beans.getSingleton(name);
+    if (bean == null || bean instanceof FactoryBean) {
+      Class<?> type = beans.getType(name, false);
+      return type == null ? Map.of() : annotatedIn(type);
     }
-    return any;
+    return TestDoubles.isOne(bean, beans)
+        ? Map.of()
+        : annotatedIn(AopProxyUtils.ultimateTargetClass(bean));
   }
 
-  /** Returns the annotated methods of a class. */
-  public Map<Method, LockedMethod> of(Class<?> targetClass) {
+  private Map<Method, AnnotatedMethod> annotatedIn(Class<?> targetClass) {
     return byClass.computeIfAbsent(ClassUtils.getUserClass(targetClass), this::read);
   }
 
-  private Map<Method, LockedMethod> read(Class<?> type) {
+  private Map<Method, AnnotatedMethod> read(Class<?> type) {
     if (!AnnotationUtils.isCandidateClass(type, WithMutex.class)) {
       return Map.of();
     }
-    Map<Method, LockedMethod> methods = new HashMap<>();
-    MethodIntrospector.MetadataLookup<MergedAnnotation<WithMutex>> lookup =
-        LockedMethods::annotationOn;
+    Map<Method, AnnotatedMethod> methods = new HashMap<>();
+    MethodIntrospector.MetadataLookup<MergedAnnotations> lookup = LockedMethods::annotationsOn;
     MethodIntrospector.selectMethods(type, lookup)
         .forEach(
             (method, found) ->
@@ -103,32 +162,36 @@ public final class LockedMethods {
                     AopUtils.getMostSpecificMethod(method, type), read(type, method, found)));
     if (!methods.isEmpty()) {
       Map<Method, SelfCallCheck.Locks> locks = new HashMap<>();
-      methods.forEach((method, locked) -> locks.put(method, locked.forSelfCallCheck()));
+      methods.forEach((method, annotated) -> locks.put(method, annotated.forSelfCallCheck()));
       SelfCallCheck.run(type, locks);
     }
     return methods;
   }
 
-  private LockedMethod read(
-      Class<?> targetClass, Method method, MergedAnnotation<WithMutex> found) {
+  private AnnotatedMethod read(Class<?> targetClass, Method method, MergedAnnotations found) {
     // A repository is itself a proxy, and its interface is what its author knows.
     Class<?> type = Proxy.isProxyClass(targetClass) ? method.getDeclaringClass() : targetClass;
+    boolean leads = found.isPresent(WhileLeader.class);
     try {
       ProxyCheck.obstacleIn(type, method)
           .ifPresent(
               why -> {
                 throw new IllegalArgumentException(why);
               });
-      return new LockedMethod(type, method, found, context, shared);
+      return leads
+          ? new LeaderMethod(
+              type, method, found.get(WhileLeader.class).synthesize(), context, shared)
+          : new LockedMethod(type, method, found.get(WithMutex.class), context, shared);
     } catch (IllegalArgumentException | ExpressionException e) {
-      throw new IllegalStateException(
-          "Bad " + LockedMethod.titleOf(type, method) + ": " + e.getMessage());
+      String title =
+          LockedMethod.titleOf(leads ? WhileLeader.class : WithMutex.class, type, method);
+      throw new IllegalStateException("Bad " + title + ": " + e.getMessage());
     }
   }
 
-  private static @Nullable MergedAnnotation<WithMutex> annotationOn(Method method) {
-    MergedAnnotation<WithMutex> found =
-        MergedAnnotations.from(method, SearchStrategy.TYPE_HIERARCHY).get(WithMutex.class);
-    return found.isPresent() ? found : null;
+  /** Returns null unless one of them is ours. */
+  private static @Nullable MergedAnnotations annotationsOn(Method method) {
+    MergedAnnotations all = MergedAnnotations.from(method, SearchStrategy.TYPE_HIERARCHY);
+    return all.isPresent(WithMutex.class) || all.isPresent(WhileLeader.class) ? all : null;
   }
 }

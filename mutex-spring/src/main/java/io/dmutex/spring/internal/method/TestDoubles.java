@@ -17,8 +17,11 @@ final class TestDoubles {
 
   /** Spring does not tell which beans a test has overridden, only that it has overridden some. */
   static boolean isOne(Object bean, ListableBeanFactory beans) {
-    return !(bean instanceof Advised)
-        && (beans.containsBean(OVERRIDE_REGISTRY) || (HAS_MOCKITO && Mocks.isMock(bean)));
+    return !(bean instanceof Advised) && (beans.containsBean(OVERRIDE_REGISTRY) || isMock(bean));
+  }
+
+  static boolean isMock(Object bean) {
+    return HAS_MOCKITO && Mocks.isMock(bean);
   }
 
   /** Loaded only where Mockito is. */

@@ -2,6 +2,7 @@ package io.dmutex.spring.internal.selfcall;
 
 import static io.dmutex.spring.internal.selfcall.Invocation.UNKNOWN;
 
+import io.dmutex.spi.Limits;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -25,8 +26,8 @@ import org.springframework.util.ClassUtils;
 /**
  * Follows {@code this} from each method that can be called from outside a bean, through its other
  * methods, lambdas and inner classes. A call of an annotated method on it is a mistake, unless the
- * method where the walk began takes the same locks, and keeps them for as long: a blocking caller
- * does not cover a future or a publisher.
+ * method where the walk began takes the same locks, shares them with no more holders, and keeps
+ * them for as long: a blocking caller does not cover a future or a publisher.
  *
  * <p>Locks are compared as templates, with each argument replaced by where it came from. So {@code
  * "order:#{#order.id}"} on a caller covers {@code "order:#{#id}"} in {@code pay(order.id())}.
@@ -37,11 +38,12 @@ public final class SelfCallCheck {
    *
    * @param title how a message names the method
    * @param templates its names, with arguments as {@code #p0} and so on
+   * @param limit how many holders its form admits
    * @param isAsync whether it keeps them until a future or publisher has ended
    */
-  public record Locks(String title, List<String> templates, boolean isAsync) {}
+  public record Locks(String title, List<String> templates, int limit, boolean isAsync) {}
 
-  private static final Locks NO_LOCKS = new Locks("", List.of(), false);
+  private static final Locks NO_LOCKS = new Locks("", List.of(), Limits.SHARED, false);
   private static final String THIS = "this";
   private static final Pattern PARAMETER = Pattern.compile("#p(\\d+)\\b");
   private static final Pattern GETTER = Pattern.compile("\\.(?:get(?=\\p{Lu}))?(\\w)(\\w*)\\(\\)");
@@ -85,7 +87,7 @@ public final class SelfCallCheck {
       }
     }
     for (Constructor<?> constructor : type.getDeclaredConstructors()) {
-      check.new Walk("the constructor of " + type.getName(), List.of(), /* isAsync= */ false)
+      check.new Walk("the constructor of " + type.getName(), List.of(), NO_LOCKS)
           .enter(
               Type.getInternalName(type),
               "<init>" + Type.getConstructorDescriptor(constructor),
@@ -119,7 +121,7 @@ public final class SelfCallCheck {
     new Walk(
             author.getName() + "." + method.getName(),
             locksOf(method, operands),
-            declaredBy(method).isAsync())
+            declaredBy(method))
         .enter(Type.getInternalName(author), signatureOf(method), operands);
   }
 
@@ -194,13 +196,13 @@ public final class SelfCallCheck {
   private final class Walk {
     private final String caller;
     private final List<String> held;
-    private final boolean isAsync;
+    private final Locks declared;
     private final Set<List<Object>> entered = new HashSet<>();
 
-    Walk(String caller, List<String> held, boolean isAsync) {
+    Walk(String caller, List<String> held, Locks declared) {
       this.caller = caller;
       this.held = held;
-      this.isAsync = isAsync;
+      this.declared = declared;
     }
 
     void enter(String owner, String signature, List<String> operands) {
@@ -251,7 +253,13 @@ public final class SelfCallCheck {
                     + " lock and pass on the arguments that name it unchanged")
                 .formatted(wanted.title(), caller));
       }
-      if (wanted.isAsync() && !isAsync) {
+      if (wanted.limit() < declared.limit()) {
+        throw new IllegalStateException(
+            ("Bad %s: %s calls it on this, and shares the lock with more holders than it allows."
+                    + " Give the caller the same form of the lock")
+                .formatted(wanted.title(), caller));
+      }
+      if (wanted.isAsync() && !declared.isAsync()) {
         throw new IllegalStateException(
             ("Bad %s: %s calls it on this, and releases the lock when it returns, so the future or"
                     + " publisher could run without it. Have the caller return that result, or"
