@@ -73,7 +73,10 @@ class ArgumentsIT extends CliTestBase {
         COMP_WORDS=(dmutex run --ki) COMP_CWORD=2 COMP_LINE='dmutex run --ki'
         _complete_dmutex
         echo "${COMPREPLY[@]}"
+        COMP_WORDS=(dmutex run --shared --pe) COMP_CWORD=3 COMP_LINE='dmutex run --shared --pe'
+        _complete_dmutex
+        echo "${COMPREPLY[@]}"
         """;
-    assertThat(shell("", script).endsQuietly(0)).isEqualTo("--kill-after\n");
+    assertThat(shell("", script).endsQuietly(0)).isEqualTo("--kill-after\n--permits\n");
   }
 }

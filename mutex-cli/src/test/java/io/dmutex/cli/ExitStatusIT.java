@@ -118,7 +118,10 @@ class ExitStatusIT extends CliTestBase {
           run job -c                                       | one argument
           run job -h db1                                   | -h or --help
           run job -nh -- true                              | -h or --help
-          run -s job true                                  | Unknown option '-s'
+          run -u job true                                  | Unknown option '-u'
+          run -s --permits 2 job true                      | not both
+          run --permits 0 job true                         | 1 to 10000
+          run --permits job true                           | --permits
           run --uri memory://test job true                 | memory://
           check --uri MEMORY://test                        | memory://
           status $(printf "caf\\351")                      | UTF-8

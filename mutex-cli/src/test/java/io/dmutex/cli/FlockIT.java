@@ -24,6 +24,7 @@ class FlockIT extends CliTestBase {
         "lock $LOCK printf '[%s]' -h db1 -n --help -V --uri x -c -- ''",
         "lock -x -e --exclusive --nb --close $LOCK sh -c 'echo $0; exit 3' --",
         "SHELL=/bin/bash lock --timeout 60 -E 9 $LOCK -c 'echo $0 | cat; exit 4'",
+        "lock -s $LOCK echo one; lock -sxs --shared -n $LOCK echo two",
         "export -n SHELL; lock -oxw60 $LOCK --command $'echo $0 \\xff | od -c'",
         "lock --timeout=60.5 -- -$LOCK -c 'echo text'; lock -- -$LOCK echo -- -n",
         "echo 'echo no shebang $1' > plain; chmod +x plain; lock $LOCK ./plain é",

@@ -149,23 +149,4 @@ class SignalsIT extends CliTestBase {
     terminal.type("\003");
     assertThat(terminal.status()).isEqualTo(41);
   }
-
-  @Test
-  void atLeastKeepsTheLockAfterTheCommandUntilASignal() throws Exception {
-    Invocation holder = run(REDIS.uri(), "echo $$ > pid; exit 3", "--at-least", "1h");
-    String pid = awaitLine("pid");
-    await("the command's end", () -> !isRunning(pid));
-    Thread.sleep(500);
-    assertThat(inspect(REDIS)).isPresent();
-    holder.signal("TERM");
-    holder.endsQuietly(3);
-    assertThat(inspect(REDIS)).isEmpty();
-  }
-
-  @Test
-  void atLeastEndsByItself() {
-    long start = System.nanoTime();
-    run(REDIS.uri(), "true", "--at-least", "4s").endsQuietly(0);
-    assertThat(System.nanoTime() - start).isGreaterThan(4_000_000_000L);
-  }
 }

@@ -2,6 +2,8 @@ package io.dmutex.cli.internal.command;
 
 import io.dmutex.MutexAdmin;
 import io.dmutex.MutexInfo;
+import java.util.ArrayList;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -11,7 +13,7 @@ import picocli.CommandLine.Parameters;
     name = "break",
     header = "Free a stuck lock, and let the next waiter go ahead.",
     description =
-        "Frees only the hold that you name, and exits with 1 if it no longer has the lock. The"
+        "Frees only the holds that you name, with their minimum holds, and exits with 1 if one no longer has the lock. The"
             + " next waiter goes ahead once the holder has been told, or else when its lease has run"
             + " out.",
     footer = {
@@ -25,25 +27,39 @@ final class BreakCommand extends Subcommand {
   @Option(
       names = "--hold",
       required = true,
+      split = ",",
       paramLabel = "ID",
-      description = "The hold's id, as status shows it.")
-  private String holdId = "";
+      description = "The hold's id, as status shows it. Repeat it for several holders.")
+  private List<String> holdIds = new ArrayList<>();
 
   @Override
   public Integer call() {
     try (Connection connection = connect()) {
       MutexAdmin admin = connection.client.admin();
-      if (admin.breakHold(name, holdId)) {
+      List<String> wanted = holdIds.stream().distinct().toList();
+      List<String> missed = wanted.stream().filter(id -> !admin.breakHold(name, id)).toList();
+      if (missed.isEmpty()) {
         return Exit.OK;
       }
-      String state = admin.inspect(name).map(BreakCommand::heldBy).orElse("is free");
-      throw new Exit(Exit.NO_SUCH_HOLD, "Nothing was broken: lock \"" + name + "\" " + state);
+      String outcome =
+          missed.equals(wanted)
+              ? "Nothing was broken"
+              : "All but " + String.join(", ", missed) + " were broken";
+      throw new Exit(
+          Exit.NO_SUCH_HOLD, outcome + ": lock \"" + name + "\" " + state(admin.holders(name)));
     }
   }
 
-  private static String heldBy(MutexInfo info) {
-    return info.isForeign()
-        ? "is held by other software"
-        : "has another hold, %s (%s, pid %d)".formatted(info.holdId(), info.host(), info.pid());
+  private static String state(List<MutexInfo> holders) {
+    if (holders.isEmpty()) {
+      return "is free";
+    }
+    MutexInfo first = holders.get(0);
+    if (first.isForeign()) {
+      return "is held by other software";
+    }
+    return holders.size() > 1
+        ? "has %d other holds, which status lists".formatted(holders.size())
+        : "has another hold, %s (%s, pid %d)".formatted(first.holdId(), first.host(), first.pid());
   }
 }

@@ -9,33 +9,26 @@ import io.dmutex.internal.text.Durations;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.Stream;
 
-/** Held locks as {@code status} prints them. */
+/**
+ * Holds as {@code status} prints them. Forms and minimum holds add columns and fields only where
+ * there are any.
+ */
 final class LockReport {
   private static final String UNKNOWN = "-";
 
   private LockReport() {}
 
-  static String table(List<MutexInfo> locks, Instant now) {
+  static String table(List<MutexInfo> holds, Instant now) {
+    boolean wide =
+        holds.stream().anyMatch(hold -> !isExclusive(hold) || hold.minHoldUntil().isPresent());
     Table table = new Table();
-    table.add("NAME", "HOST", "PID", "LABEL", "AGE", "TOKEN", "HOLD", "WAITERS");
-    for (MutexInfo lock : locks) {
-      String name = cell(lock.name());
-      String waiters = Integer.toString(lock.waiters());
-      if (lock.isForeign()) {
-        table.add(name, "(foreign)", UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, waiters);
-      } else {
-        long age = ageSeconds(lock, now);
-        table.add(
-            name,
-            cell(lock.host()),
-            Long.toString(lock.pid()),
-            cell(lock.label()),
-            age == 0 ? "0s" : Durations.format(Duration.ofSeconds(age)),
-            Long.toString(lock.token()),
-            lock.holdId(),
-            waiters);
-      }
+    List<String> heading =
+        List.of("NAME", "HOST", "PID", "LABEL", "AGE", "TOKEN", "HOLD", "WAITERS");
+    table.add(row(heading, wide, "FORM", "MIN-HOLD-LEFT"));
+    for (MutexInfo hold : holds) {
+      table.add(row(cells(hold, now), wide, form(hold), minHoldLeft(hold, now)));
     }
     return table.toString();
   }
@@ -56,10 +49,58 @@ final class LockReport {
         object.addProperty("holdId", lock.holdId());
       }
       object.addProperty("waiters", lock.waiters());
+      if (!isExclusive(lock)) {
+        object.addProperty("holders", lock.holders());
+        object.addProperty("shared", lock.isShared());
+      }
+      lock.permits().ifPresent(permits -> object.addProperty("permits", permits));
+      lock.minHoldUntil().ifPresent(end -> object.addProperty("minHoldUntil", end.toString()));
       array.add(object);
     }
     // JSON lets through some characters that a terminal obeys.
     return Output.escape(array.toString()) + "\n";
+  }
+
+  private static String[] row(List<String> cells, boolean wide, String... more) {
+    return Stream.concat(cells.stream(), wide ? Stream.of(more) : Stream.empty())
+        .toArray(String[]::new);
+  }
+
+  private static List<String> cells(MutexInfo hold, Instant now) {
+    String name = cell(hold.name());
+    String waiters = Integer.toString(hold.waiters());
+    return hold.isForeign()
+        ? List.of(name, "(foreign)", UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, waiters)
+        : List.of(
+            name,
+            cell(hold.host()),
+            Long.toString(hold.pid()),
+            cell(hold.label()),
+            duration(ageSeconds(hold, now)),
+            Long.toString(hold.token()),
+            hold.holdId(),
+            waiters);
+  }
+
+  private static boolean isExclusive(MutexInfo hold) {
+    return !hold.isShared() && hold.permits().isEmpty();
+  }
+
+  private static String form(MutexInfo hold) {
+    if (hold.permits().isPresent()) {
+      return "permits=" + hold.permits().getAsInt();
+    }
+    return hold.isForeign() ? UNKNOWN : hold.isShared() ? "shared" : "exclusive";
+  }
+
+  private static String minHoldLeft(MutexInfo hold, Instant now) {
+    return hold.minHoldUntil()
+        .map(end -> duration(Duration.between(now, end).toSeconds()))
+        .orElse(UNKNOWN);
+  }
+
+  private static String duration(long seconds) {
+    return seconds <= 0 ? "0s" : Durations.format(Duration.ofSeconds(seconds));
   }
 
   /** Doubles backslashes, so that a name cannot pose as another's escaped form. */

@@ -11,9 +11,14 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
 
-/** A wait for a lock that a signal can end. */
-record LockWait(Mutex mutex, Signals signals, Duration timeout) {
+/**
+ * A wait for a lock that a signal can end.
+ *
+ * @param giveBack takes a grant that raced with the signal
+ */
+record LockWait(Mutex mutex, Signals signals, Duration timeout, Consumer<Hold> giveBack) {
   /** A wait this short may end before the backend has confirmed our place. */
   private static final Duration BRIEF = Duration.ofSeconds(1);
 
@@ -86,6 +91,10 @@ record LockWait(Mutex mutex, Signals signals, Duration timeout) {
     }
     signal = signal.or(signals::pending);
     if (signal.isPresent()) {
+      grant.cancel(false);
+      if (!grant.isCompletedExceptionally()) {
+        giveBack.accept(grant.join());
+      }
       throw new Interrupted(signal.get());
     }
     try {

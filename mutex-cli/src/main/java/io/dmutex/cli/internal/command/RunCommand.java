@@ -4,6 +4,7 @@ import io.dmutex.Hold;
 import io.dmutex.Mutex;
 import io.dmutex.MutexLostException;
 import io.dmutex.MutexOptions;
+import io.dmutex.MutexUnavailableException;
 import io.dmutex.cli.internal.process.Signals;
 import io.dmutex.cli.internal.process.Supervisor;
 import io.dmutex.cli.internal.process.Watchdog;
@@ -13,6 +14,7 @@ import io.dmutex.internal.text.Durations;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -45,6 +47,8 @@ import picocli.CommandLine.Option;
     footer = {
       "  dmutex run deploy ./deploy.sh production",
       "  dmutex run -w 30 migrate -c './migrate --token \"$DMUTEX_TOKEN\"'",
+      "  dmutex run -s index ./search.sh",
+      "  dmutex run --permits 3 builds make",
       "  dmutex run -n -E 0 --at-least 1m report ./report.sh"
     })
 final class RunCommand extends Subcommand {
@@ -73,14 +77,11 @@ final class RunCommand extends Subcommand {
   private boolean leaveDaemons;
 
   @Option(
-      names = {"-x", "-e", "--exclusive"},
-      description = "Changes nothing: every lock is exclusive.")
-  boolean[] exclusive = {};
-
-  @Option(
       names = "--at-least",
       paramLabel = "DURATION",
-      description = "Keep the lock this long from its grant, even if the command ends sooner.")
+      description =
+          "Have the backend keep the lock this long from its grant, even if the command ends"
+              + " sooner or dmutex is killed. dmutex does not wait for that.")
   private @Nullable String atLeast;
 
   @Option(
@@ -97,45 +98,62 @@ final class RunCommand extends Subcommand {
       description = "What status shows beside the holder. Default: the program's name.")
   private @Nullable String label;
 
+  @Mixin LockForm form = new LockForm();
+
   @Mixin Job job = new Job();
 
   @Override
   public Integer call() throws InterruptedException {
     job.requireComplete();
+    form.check();
     Duration maxWait = maxWait();
     Duration minHold = duration("--at-least", atLeast, Duration.ZERO);
     Duration grace = duration("--kill-after", killAfter, FOR_EVER);
     if (busyStatus < 0 || busyStatus > 255) {
       throw new Exit(Exit.USAGE, "-E must be from 0 to 255, not " + busyStatus);
     }
-    MutexOptions options = MutexOptions.defaults().withLabel(label == null ? job.label() : label);
+    MutexOptions options =
+        MutexOptions.defaults().withLabel(label == null ? job.label() : label).withMinHold(minHold);
 
     Signals signals = Signals.catchAll();
     Launcher launcher = launcher();
     try (Connection connection = connect()) {
-      Mutex mutex = connection.client.mutex(job.name(), options);
-      Optional<Hold> granted = new LockWait(mutex, signals, connection.timeout).acquire(maxWait);
+      Mutex mutex = form.of(connection.client, job.name(), options);
+      Consumer<Hold> giveBack = unused -> giveBack(connection, unused);
+      Optional<Hold> granted =
+          new LockWait(mutex, signals, connection.timeout, giveBack).acquire(maxWait);
       if (granted.isEmpty()) {
         return busy(maxWait);
       }
-      long keepUntil = System.nanoTime() + minHold.toNanos();
       // On any failure, closing the connection releases the lock without a long wait.
       Hold hold = granted.get();
       Supervisor supervisor = new Supervisor(launcher, hold, signals, grace, leaveDaemons);
-      switch (supervisor.run(job.command(), variables(hold))) {
-        case FINISHED -> keep(hold, keepUntil, signals);
-        case SIGNALLED -> {}
-        case EVICTED -> throw lost(hold, "the command was stopped");
-        case SURVIVED -> throw lost(hold, "a process of the command survived KILL");
+      try {
+        switch (supervisor.run(job.command(), variables(hold))) {
+          case FINISHED, SIGNALLED -> hold.close();
+          case EVICTED -> throw lost(hold, "the command was stopped");
+          case SURVIVED -> throw lost(hold, "a process of the command survived KILL");
+        }
+      } catch (Launcher.Failure e) {
+        giveBack.accept(hold);
+        throw new Exit(
+            e.notFound ? Exit.NOT_FOUND : Exit.CANNOT_EXECUTE,
+            "Cannot run \"" + job.program() + "\": " + e.getMessage());
       }
-      hold.close();
       return supervisor.exitStatus();
     } catch (LockWait.Interrupted e) {
       return e.status;
-    } catch (Launcher.Failure e) {
-      throw new Exit(
-          e.notFound ? Exit.NOT_FOUND : Exit.CANNOT_EXECUTE,
-          "Cannot run \"" + job.program() + "\": " + e.getMessage());
+    }
+  }
+
+  /** Ends the minimum of a hold under which nothing ran, so that another machine can do the job. */
+  private void giveBack(Connection connection, Hold unused) {
+    try {
+      if (atLeast != null) {
+        connection.client.admin().breakHold(job.name(), unused.id());
+      }
+    } catch (MutexUnavailableException e) {
+      // The minimum runs out by itself, and the exit status has a better cause to tell.
     }
   }
 
@@ -181,15 +199,6 @@ final class RunCommand extends Subcommand {
         Word.of(job.name()),
         "DMUTEX_TOKEN",
         Word.of(Long.toString(hold.fencingToken())));
-  }
-
-  /** Not the client's own minimum hold, which no signal could cut short. */
-  private static void keep(Hold hold, long until, Signals signals) throws InterruptedException {
-    while (hold.isValid() && until - System.nanoTime() > 0) {
-      if (signals.await(until - System.nanoTime()).isPresent()) {
-        return;
-      }
-    }
   }
 
   private Exit lost(Hold hold, String consequence) {

@@ -12,6 +12,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help.Ansi;
@@ -22,6 +23,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "status",
     header = "Show who holds locks, and how many wait.",
+    description = "Each hold has a row, or an object in JSON.",
     footer = {
       "  dmutex status",
       "  dmutex status --prefix jobs/ --watch",
@@ -36,7 +38,7 @@ final class StatusCommand extends Subcommand {
   @Option(names = "--prefix", paramLabel = "TEXT", description = "Only names that start so.")
   private @Nullable String prefix;
 
-  @Option(names = "--limit", paramLabel = "N", description = "Show at most N. Default: 1000.")
+  @Option(names = "--limit", paramLabel = "N", description = "Show at most N locks. Default: 1000.")
   private int limit = 1000;
 
   @Option(names = "--json", description = "Print a JSON array, on one line.")
@@ -100,14 +102,17 @@ final class StatusCommand extends Subcommand {
 
   private List<MutexInfo> look(MutexAdmin admin) {
     if (name != null) {
-      return admin.inspect(name).stream().toList();
+      return admin.holders(name);
     }
     List<MutexInfo> locks = admin.list(Objects.requireNonNullElse(prefix, ""), limit + 1);
     if (locks.size() > limit && !toldOfLimit) {
       toldOfLimit = true;
       Output.error("More than " + limit + " locks are held; use --prefix or raise --limit");
     }
-    return locks.subList(0, Math.min(limit, locks.size()));
+    return locks.stream()
+        .limit(limit)
+        .flatMap(lock -> lock.holders() > 1 ? admin.holders(lock.name()).stream() : Stream.of(lock))
+        .toList();
   }
 
   private String render(List<MutexInfo> locks) {

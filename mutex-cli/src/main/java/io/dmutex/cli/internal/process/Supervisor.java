@@ -61,7 +61,6 @@ public final class Supervisor {
   private boolean surveyed;
   private boolean swept;
   private boolean killed;
-  private boolean askedToStop;
   private long killAt = NEVER;
 
   /**
@@ -115,8 +114,7 @@ public final class Supervisor {
     if (ending != Ending.SURVIVED && watchdog.hasFired()) {
       return Ending.EVICTED;
     }
-    // A command that was killed behind our back has run, and --at-least must hold for it.
-    return ending == Ending.SIGNALLED && !askedToStop ? Ending.FINISHED : ending;
+    return ending;
   }
 
   /** Returns the status of the command that has ended, as a shell would show it. */
@@ -218,7 +216,6 @@ public final class Supervisor {
   private void forward(Signal signal) {
     if (signal.stops()) {
       tree.forward(signal);
-      askedToStop = true;
       ending = ending == Ending.FINISHED ? Ending.SIGNALLED : ending;
       startKillTimer();
     } else if (exitStatus == RUNNING) {
