@@ -9,11 +9,12 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A client's open attempts, and which of them wait in a queue. */
+/** A client's open attempts, which of them wait in a queue, and those that are leaving. */
 final class AttemptTable {
   private record Identity(String name, String id) {}
 
   private final Map<Identity, LeaseAttempt> all = new LinkedHashMap<>();
+  private final Map<Identity, LeaseAttempt> leaving = new HashMap<>();
   private final Map<String, Set<LeaseAttempt>> queuedByName = new HashMap<>();
 
   int size() {
@@ -24,9 +25,19 @@ final class AttemptTable {
     all.put(identityOf(attempt), attempt);
   }
 
-  void remove(LeaseAttempt attempt) {
-    all.remove(identityOf(attempt));
+  void beginLeaving(LeaseAttempt attempt) {
+    Identity identity = identityOf(attempt);
+    all.remove(identity);
+    leaving.put(identity, attempt);
     setQueued(attempt, false);
+  }
+
+  void remove(LeaseAttempt attempt) {
+    leaving.remove(identityOf(attempt));
+  }
+
+  @Nullable LeaseAttempt findLeaving(String name, String id) {
+    return leaving.get(new Identity(name, id));
   }
 
   @Nullable LeaseAttempt find(String name, String id) {

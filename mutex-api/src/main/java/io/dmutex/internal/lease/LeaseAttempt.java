@@ -43,6 +43,10 @@ public abstract class LeaseAttempt implements Attempt {
     return endWith(/* keepMinHold= */ true);
   }
 
+  final void whenEnded(Runnable action) {
+    ended.thenRun(action);
+  }
+
   /** Returns what the senders send when they leave. */
   final StoreRequest leaveRequest() {
     return keepsMinHold
@@ -62,7 +66,7 @@ public abstract class LeaseAttempt implements Attempt {
             () -> {
               // A store that has forgotten the break, or missed it, would keep the minimum.
               keepsMinHold = keepMinHold && !broken;
-              driver.remove(this);
+              driver.beginLeaving(this);
               leave();
             });
     return ended;
@@ -118,6 +122,7 @@ public abstract class LeaseAttempt implements Attempt {
 
   /** Completes {@link #end}. */
   protected final void ended(Ending ending) {
+    driver.remove(this);
     ended.complete(ending);
   }
 

@@ -98,6 +98,10 @@ public final class LeaseDriver {
     return retries;
   }
 
+  void beginLeaving(LeaseAttempt attempt) {
+    attempts.beginLeaving(attempt);
+  }
+
   void remove(LeaseAttempt attempt) {
     attempts.remove(attempt);
   }
@@ -153,7 +157,17 @@ public final class LeaseDriver {
       if (attempt != null) {
         attempt.hinted(store, hint);
       } else if (hint.token() != 0) {
+        giveBack(hint);
+      }
+    }
+
+    /** Overtaking a holder's own release would make that report a loss. */
+    private void giveBack(Hint hint) {
+      LeaseAttempt leaving = attempts.findLeaving(hint.name(), hint.id());
+      if (leaving == null) {
         UnwantedGrant.giveBack(LeaseDriver.this, store, hint);
+      } else {
+        leaving.whenEnded(() -> UnwantedGrant.giveBack(LeaseDriver.this, store, hint));
       }
     }
 
