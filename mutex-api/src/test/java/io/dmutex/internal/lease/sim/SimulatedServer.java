@@ -1,9 +1,13 @@
 package io.dmutex.internal.lease.sim;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import io.dmutex.internal.lease.Hint;
 import io.dmutex.internal.lease.Operation;
 import io.dmutex.internal.lease.Status;
 import io.dmutex.internal.lease.StoreRequest;
+import io.dmutex.spi.Limits;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,30 +16,34 @@ import java.util.function.Consumer;
 
 /** A store's server, in memory: it does what {@link Operation} says, and can forget. */
 final class SimulatedServer {
-  /** A rule that a test takes away, to see that the simulation notices. */
-  enum Flaw {
-    NONE,
-    NO_RESTART_WAIT,
-    RESTORES_AT_ANY_TIME,
-    BREAKING_FREES_AT_ONCE,
-    A_HAND_OVER_IGNORES_THE_WAITERS_DEADLINE
-  }
-
   /** An answer before it is sent. Its times are in nanoseconds from now. */
   record Answer(Status status, long number, long pollAfter, long waitLeft) {}
 
-  /** A holder, whose number is its token, or a waiter, whose number is its ticket. */
-  private record Entry(
-      String id, Consumer<Hint> client, long number, long deadline, boolean broken) {
-    Entry until(long newDeadline) {
-      return new Entry(id, client, number, newDeadline, broken);
+  private record Caller(String id, int limit, Consumer<Hint> client) {}
+
+  /**
+   * A holder, whose number is its token, or a waiter, whose number is its ticket.
+   *
+   * @param deadline the end of its lease; 0 once it has been released
+   * @param minEnd the end of its minimum; 0 if none has been recorded
+   */
+  private record Entry(Caller caller, long number, long deadline, long minEnd, boolean broken) {
+    Entry(Caller caller, long number, long deadline) {
+      this(caller, number, deadline, 0, false);
+    }
+
+    long end() {
+      return Math.max(deadline, minEnd);
     }
   }
 
   private final Timeline time;
   private final long lease;
   private final Flaw flaw;
-  private Map<String, Entry> holders = new TreeMap<>();
+
+  /** By name, and then by id in the order of arrival. */
+  private Map<String, Map<String, Entry>> holders = new TreeMap<>();
+
   private Map<String, Map<String, Entry>> queues = new TreeMap<>();
   private long lastToken;
   private long waitEnds;
@@ -50,135 +58,192 @@ final class SimulatedServer {
    * Returns an action that takes the server back to its present data, as a restart or failover can.
    */
   Runnable snapshot() {
-    Map<String, Entry> savedHolders = new TreeMap<>(holders);
+    Map<String, Map<String, Entry>> savedHolders = copyOf(holders);
     Map<String, Map<String, Entry>> savedQueues = copyOf(queues);
     return () -> {
-      holders = new TreeMap<>(savedHolders);
+      holders = copyOf(savedHolders);
       queues = copyOf(savedQueues);
       waitEnds = flaw == Flaw.NO_RESTART_WAIT ? 0 : time.now() + lease;
     };
   }
 
-  /** Breaks the hold on a name, if there is one. */
-  void revoke(String name) {
-    Entry holder = holderOf(name);
-    if (holder != null && flaw == Flaw.BREAKING_FREES_AT_ONCE) {
-      holders.remove(name);
-      handOver(name);
-    } else if (holder != null) {
-      holders.put(
-          name, new Entry(holder.id(), holder.client(), holder.number(), holder.deadline(), true));
-      holder.client().accept(new Hint(name, holder.id(), 0, 0));
-    }
+  List<String> holdIds(String name) {
+    return List.copyOf(living(holders, name).keySet());
   }
 
-  /** Tells whether anything that has not expired is stored. */
-  boolean isEmpty() {
-    return List.copyOf(holders.keySet()).stream().allMatch(name -> holderOf(name) == null)
-        && queues.keySet().stream().allMatch(name -> queueOf(name).isEmpty());
+  boolean isBroken(String name, String id) {
+    Entry hold = living(holders, name).get(id);
+    return hold != null && hold.broken();
+  }
+
+  boolean hasWaiters(String name) {
+    return !living(queues, name).isEmpty();
+  }
+
+  /** Breaks one of a name's holds. */
+  void revoke(String name, String id) {
+    Map<String, Entry> held = living(holders, name);
+    Entry hold = held.get(id);
+    if (flaw == Flaw.BREAKING_FREES_AT_ONCE) {
+      held.remove(id);
+    } else {
+      long minEnd = flaw == Flaw.BREAKING_KEEPS_THE_MINIMUM ? hold.minEnd() : 0;
+      held.put(id, new Entry(hold.caller(), hold.number(), hold.deadline(), minEnd, true));
+      hold.caller().client().accept(new Hint(name, id, 0, 0));
+    }
+    handOver(name);
   }
 
   Answer run(StoreRequest request, Consumer<Hint> client) {
     Operation operation = request.operation();
     String name = request.lock().name();
-    Entry caller =
-        new Entry(request.lock().id(), client, request.number(), time.now() + lease, false);
+    Caller caller = new Caller(request.lock().id(), request.lock().limit(), client);
+    long minimum = MILLISECONDS.toNanos(request.minHoldLeftMillis());
     if (operation.leaves()) {
-      return answer(leave(name, caller.id()), 0);
+      boolean keepsMinimum = operation.equals(Operation.RELEASE);
+      if (keepsMinimum && minimum > 0) {
+        restore(name, caller, request.number(), minimum);
+      }
+      return answer(leave(name, caller.id(), keepsMinimum), 0);
     }
-    if (operation.equals(Operation.RENEW) || operation.equals(Operation.RESTORE)) {
-      return answer(renew(name, caller, operation.equals(Operation.RESTORE)), 0);
+    if (operation.equals(Operation.RENEW)) {
+      return answer(renew(name, caller.id(), request.number(), minimum), 0);
     }
-    return acquire(name, caller, operation);
+    if (operation.equals(Operation.RESTORE)) {
+      return answer(restore(name, caller, request.number(), minimum), 0);
+    }
+    return acquire(name, caller, operation, minimum);
   }
 
-  private Answer acquire(String name, Entry caller, Operation operation) {
+  private Answer acquire(String name, Caller caller, Operation operation, long minimum) {
     handOver(name);
-    Map<String, Entry> queue = queueOf(name);
-    Entry holder = holderOf(name);
-    if (holder == null && !isPaused() && !operation.equals(Operation.POLL)) {
-      holder = new Entry(caller.id(), caller.client(), draw(), caller.deadline(), false);
+    Map<String, Entry> queue = living(queues, name);
+    Map<String, Entry> held = living(holders, name);
+    boolean hasRoom = hasRoom(held.values(), caller.limit());
+    if (hasRoom && queue.isEmpty() && !isPaused() && !operation.equals(Operation.POLL)) {
+      held.putIfAbsent(caller.id(), new Entry(caller, draw(), time.now() + lease));
     }
-    if (holder != null && holder.id().equals(caller.id()) && !holder.broken()) {
-      holders.put(name, holder.until(caller.deadline()));
-      return answer(Status.GRANTED, holder.number());
+    Entry own = held.get(caller.id());
+    if (own != null) {
+      return answer(extend(name, own, minimum) ? Status.GRANTED : Status.BROKEN, own.number());
     }
+    boolean paused = hasRoom && isPaused();
     if (operation.equals(Operation.TRY)) {
-      return answer(holder == null ? Status.PAUSED : Status.BUSY, 0);
+      return answer(paused ? Status.PAUSED : Status.BUSY, 0);
     }
     Entry place = queue.get(caller.id());
     if (place == null && operation.equals(Operation.POLL)) {
       return answer(Status.GONE, 0);
     }
     long ticket = place == null ? draw() : place.number();
-    queue.put(
-        caller.id(), new Entry(caller.id(), caller.client(), ticket, caller.deadline(), false));
-    if (holder == null) {
+    queue.put(caller.id(), new Entry(caller, ticket, time.now() + lease));
+    if (paused) {
       return answer(Status.PAUSED, ticket);
     }
     boolean first = queue.keySet().iterator().next().equals(caller.id());
-    return new Answer(
-        Status.QUEUED, ticket, first ? holder.deadline() - time.now() + 1 : 0, waitLeft());
+    long nextEnd = held.values().stream().mapToLong(Entry::end).min().orElseThrow();
+    return new Answer(Status.QUEUED, ticket, first ? nextEnd - time.now() + 1 : 0, waitLeft());
   }
 
-  private Status renew(String name, Entry caller, boolean restore) {
-    Entry holder = holderOf(name);
-    boolean own = holder != null && holder.id().equals(caller.id());
-    if (own && holder.broken()) {
-      return Status.BROKEN;
+  /** Gives a hold a whole lease, unless it has been released, and tells whether it is unbroken. */
+  private boolean extend(String name, Entry hold, long minimum) {
+    if (!hold.broken() && hold.deadline() != 0) {
+      long minEnd = hold.minEnd() == 0 && minimum > 0 ? time.now() + minimum : hold.minEnd();
+      Entry extended = new Entry(hold.caller(), hold.number(), time.now() + lease, minEnd, false);
+      living(holders, name).put(hold.caller().id(), extended);
     }
-    boolean mayRestore =
-        (isPaused() || flaw == Flaw.RESTORES_AT_ANY_TIME)
-            && (holder == null
-                || holder.number() < caller.number()
-                || flaw == Flaw.RESTORES_AT_ANY_TIME);
-    if ((own && holder.number() == caller.number()) || (restore && mayRestore)) {
-      queueOf(name).remove(caller.id());
-      holders.put(name, caller);
-      return Status.DONE;
-    }
-    return Status.GONE;
+    return !hold.broken();
   }
 
-  private Status leave(String name, String id) {
-    Entry holder = holderOf(name);
-    boolean held = holder != null && holder.id().equals(id);
-    if (held) {
-      holders.remove(name);
+  private Status renew(String name, String id, long token, long minimum) {
+    Entry own = living(holders, name).get(id);
+    if (own == null || (own.number() != token && !own.broken())) {
+      return Status.GONE;
     }
-    queueOf(name).remove(id);
+    boolean forgetsMinimum =
+        flaw == Flaw.A_RENEWAL_RECORDS_NO_MINIMUM
+            || (flaw == Flaw.RESTORES_WITHOUT_THE_MINIMUM && token < waitEnds);
+    return extend(name, own, forgetsMinimum ? 0 : minimum) ? Status.DONE : Status.BROKEN;
+  }
+
+  private Status restore(String name, Caller caller, long token, long minimum) {
+    Status status = renew(name, caller.id(), token, minimum);
+    Map<String, Entry> held = living(holders, name);
+    List<Entry> rivals =
+        held.values().stream()
+            .filter(other -> Math.min(other.caller().limit(), caller.limit()) == Limits.EXCLUSIVE)
+            .toList();
+    boolean mayRestore = isPaused() && rivals.stream().allMatch(other -> other.number() < token);
+    if (status != Status.GONE || !(mayRestore || flaw == Flaw.RESTORES_AT_ANY_TIME)) {
+      return status;
+    }
+    living(queues, name).remove(caller.id());
+    held.values().removeAll(rivals);
+    held.put(caller.id(), new Entry(caller, token, time.now() + lease));
+    return renew(name, caller.id(), token, minimum);
+  }
+
+  private Status leave(String name, String id, boolean keepsMinimum) {
+    Map<String, Entry> held = living(holders, name);
+    Entry own = held.remove(id);
+    if (own != null && flaw == Flaw.ONE_READER_LEAVES_FOR_ALL) {
+      held.values().removeIf(other -> other.caller().limit() == Limits.SHARED);
+    }
+    boolean stays =
+        keepsMinimum
+            ? flaw != Flaw.A_RELEASE_ENDS_THE_MINIMUM
+            : flaw == Flaw.A_WITHDRAWAL_KEEPS_THE_MINIMUM
+                || flaw == Flaw.BREAKING_KEEPS_THE_MINIMUM;
+    if (own != null && stays) {
+      held.put(id, new Entry(own.caller(), own.number(), 0, own.minEnd(), own.broken()));
+    }
+    living(queues, name).remove(id);
     handOver(name);
-    return (held && !holder.broken()) || isPaused() ? Status.DONE : Status.GONE;
+    return (own != null && !own.broken()) || isPaused() ? Status.DONE : Status.GONE;
   }
 
   private void handOver(String name) {
-    Entry first = queueOf(name).values().stream().findFirst().orElse(null);
-    if (first != null && holderOf(name) == null && !isPaused()) {
+    Map<String, Entry> queue = living(queues, name);
+    Map<String, Entry> held = living(holders, name);
+    for (Entry first : List.copyOf(queue.values())) {
+      Caller waiter = first.caller();
+      if (isPaused() || !hasRoom(held.values(), waiter.limit())) {
+        return;
+      }
       long deadline =
           flaw == Flaw.A_HAND_OVER_IGNORES_THE_WAITERS_DEADLINE
               ? time.now() + lease / 8
               : first.deadline();
-      Entry holder = new Entry(first.id(), first.client(), draw(), deadline, false);
-      queueOf(name).remove(first.id());
-      holders.put(name, holder);
-      first.client().accept(new Hint(name, first.id(), holder.number(), first.number()));
+      long token = draw();
+      queue.remove(waiter.id());
+      held.put(waiter.id(), new Entry(waiter, token, deadline));
+      waiter.client().accept(new Hint(name, waiter.id(), token, first.number()));
     }
   }
 
-  private Entry holderOf(String name) {
-    return holders.computeIfPresent(
-        name, (key, held) -> held.deadline() > time.now() ? held : null);
+  private boolean hasRoom(Collection<Entry> held, int limit) {
+    int least = held.stream().mapToInt(hold -> hold.caller().limit()).min().orElse(Limits.SHARED);
+    boolean permits = Limits.isPermit(limit) && Limits.isPermit(least);
+    if (flaw == Flaw.A_READER_JOINS_A_WRITER && limit == Limits.SHARED) {
+      return !Limits.isPermit(least) || Limits.admits(limit, held.size(), least);
+    }
+    if (flaw == Flaw.THE_LARGER_COUNT_WINS && permits) {
+      return held.size() < Math.max(limit, least);
+    }
+    int uncounted = flaw == Flaw.ONE_PERMIT_TOO_MANY && permits ? 1 : 0;
+    return Limits.admits(limit, held.size() - uncounted, least);
   }
 
-  private Map<String, Entry> queueOf(String name) {
-    Map<String, Entry> queue = queues.computeIfAbsent(name, key -> new LinkedHashMap<>());
-    queue.values().removeIf(waiter -> waiter.deadline() <= time.now());
-    return queue;
+  private Map<String, Entry> living(Map<String, Map<String, Entry>> byName, String name) {
+    Map<String, Entry> entries = byName.computeIfAbsent(name, key -> new LinkedHashMap<>());
+    entries.values().removeIf(entry -> entry.end() <= time.now());
+    return entries;
   }
 
-  /** Tokens come from the clock in the real stores, and so survive a loss of data. */
+  /** Tokens come from the clock, as in the real stores, and so survive a loss of data. */
   private long draw() {
-    return ++lastToken;
+    lastToken = Math.max(lastToken + 1, time.now());
+    return lastToken;
   }
 
   private boolean isPaused() {
@@ -193,9 +258,9 @@ final class SimulatedServer {
     return new Answer(status, number, 0, waitLeft());
   }
 
-  private static Map<String, Map<String, Entry>> copyOf(Map<String, Map<String, Entry>> queues) {
+  private static Map<String, Map<String, Entry>> copyOf(Map<String, Map<String, Entry>> byName) {
     Map<String, Map<String, Entry>> copy = new TreeMap<>();
-    queues.forEach((name, queue) -> copy.put(name, new LinkedHashMap<>(queue)));
+    byName.forEach((name, entries) -> copy.put(name, new LinkedHashMap<>(entries)));
     return copy;
   }
 }

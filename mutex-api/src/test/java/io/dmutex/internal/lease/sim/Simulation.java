@@ -6,6 +6,7 @@ import io.dmutex.internal.config.Timing;
 import io.dmutex.internal.engine.EngineClient;
 import io.dmutex.internal.lease.Intervals;
 import io.dmutex.internal.lease.LeaseDriver;
+import io.dmutex.spi.Limits;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,8 +21,17 @@ final class Simulation {
   static final long LEASE = Duration.ofSeconds(2).toNanos();
 
   private static final Timing TIMING = Timing.DEFAULT.withLease(Duration.ofNanos(LEASE));
-  private static final List<List<String>> LOCKS =
-      List.of(List.of("a"), List.of("b"), List.of("a", "b"));
+  private static final List<String> NAMES = List.of("a", "b");
+  private static final List<List<String>> LOCKS = List.of(List.of("a"), List.of("b"), NAMES);
+
+  /** The limits that a run's workers choose from. */
+  private static final List<List<Integer>> MIXES =
+      List.of(
+          List.of(Limits.EXCLUSIVE),
+          List.of(Limits.EXCLUSIVE, Limits.SHARED, Limits.SHARED),
+          List.of(2, 2, 3),
+          List.of(Limits.EXCLUSIVE, 2, 3, Limits.SHARED));
+
   private static final int PROCESSES = 3;
   private static final int WORKERS_EACH = 2;
 
@@ -29,17 +39,22 @@ final class Simulation {
   record Node(SimulatedProcess process, SimulatedStore store, MutexClient client) {}
 
   final Timeline time = new Timeline();
-  final Referee referee = new Referee(LEASE);
+  final Referee referee = new Referee(time, LEASE);
   final SimulatedServer server;
   private final Random random;
+  private final List<Integer> limits;
+  private final boolean usesMinimums;
   private final List<Node> nodes = new ArrayList<>();
   private Runnable snapshot;
   private final Runnable empty;
   private boolean working = true;
   private int busyWorkers;
+  private long lastBreak;
 
-  Simulation(long seed, SimulatedServer.Flaw flaw) {
+  Simulation(long seed, Flaw flaw) {
     random = new Random(seed);
+    limits = MIXES.get(Math.floorMod(seed, MIXES.size()));
+    usesMinimums = seed / MIXES.size() % 2 != 0;
     server = new SimulatedServer(time, LEASE, flaw);
     empty = server.snapshot();
     snapshot = empty;
@@ -80,21 +95,29 @@ final class Simulation {
     int grants = referee.grants();
     int losses = referee.losses();
     time.advance(6 * LEASE);
-    if (referee.grants() == grants || referee.losses() > losses) {
-      referee.report("without faults, nothing was granted or a hold was lost");
+    if (referee.grants() == grants) {
+      referee.report("without faults, nothing was granted");
+    }
+    if (referee.losses() > losses) {
+      referee.report("without faults, a hold was lost");
     }
     working = false;
     while (busyWorkers > 0 && time.now() < 100 * LEASE) {
       time.advance(LEASE / 10);
     }
     time.advance(LEASE / 10);
-    if (busyWorkers > 0 || !server.isEmpty()) {
+    if (busyWorkers > 0 || NAMES.stream().anyMatch(this::hasLeftovers)) {
       referee.report("a call never ended, or left something in the store");
     }
   }
 
+  private boolean hasLeftovers(String name) {
+    return server.hasWaiters(name)
+        || !server.holdIds(name).stream().allMatch(referee::knowsMinimumOf);
+  }
+
   private void injectFault() {
-    Node node = nodes.get(random.nextInt(nodes.size()));
+    Node node = pick(nodes);
     long length = random.nextLong(2 * LEASE);
     switch (random.nextInt(10)) {
       case 0 -> node.process().pause(length);
@@ -102,7 +125,7 @@ final class Simulation {
       case 2 -> node.store().cutUntil = time.now() + length;
       case 3 -> node.store().loss = random.nextDouble(0.4);
       case 4 -> node.store().setSubscribed(random.nextBoolean());
-      case 5 -> server.revoke(random.nextBoolean() ? "a" : "b");
+      case 5 -> breakAHold(pick(NAMES));
       case 6 -> snapshot = server.snapshot();
       case 7 -> forget(snapshot);
       case 8 -> flush();
@@ -115,8 +138,31 @@ final class Simulation {
     }
   }
 
+  private void breakAHold(String name) {
+    List<String> ids = server.holdIds(name);
+    if (ids.isEmpty()) {
+      return;
+    }
+    String id = pick(ids);
+    long brokenAt = time.now();
+    // One that is put back in a restart wait, or granted anew, may be broken a second time.
+    lastBreak = brokenAt;
+    referee.noteBreak(id);
+    server.revoke(name, id);
+    time.after(
+        LEASE,
+        () -> {
+          if (lastBreak == brokenAt
+              && server.isBroken(name, id)
+              && !referee.hasForgottenSince(brokenAt)) {
+            referee.report("a broken hold of " + name + " outlasted its lease");
+          }
+        });
+  }
+
   private void forget(Runnable revert) {
     revert.run();
+    referee.noteForgetting();
     nodes.forEach(node -> node.store().announceLoss());
   }
 
@@ -132,9 +178,9 @@ final class Simulation {
       busyWorkers--;
       return;
     }
-    List<String> names = LOCKS.get(random.nextInt(LOCKS.size()));
+    Wish wish = nextWish();
     Duration maxWait = Duration.ofNanos(random.nextInt(4) == 0 ? 0 : random.nextLong(3 * LEASE));
-    CompletableFuture<Hold> grant = node.client().allOf(names).acquireAsync(maxWait);
+    CompletableFuture<Hold> grant = wish.mutexOf(node.client()).acquireAsync(maxWait);
     if (random.nextInt(8) == 0) {
       node.process().after(random.nextLong(LEASE / 50), () -> grant.cancel(false));
     }
@@ -143,17 +189,27 @@ final class Simulation {
           if (hold == null) {
             node.process().after(random.nextLong(LEASE / 10), () -> work(node));
           } else {
-            hold(node, names, referee.admit(names, hold, node.process()));
+            hold(node, referee.admit(wish, hold, node.process()));
           }
         });
   }
 
-  private void hold(Node node, List<String> names, Referee.Grant grant) {
+  private Wish nextWish() {
+    int limit = pick(limits);
+    long minHold = usesMinimums && random.nextInt(4) == 0 ? random.nextLong(3 * LEASE) : 0;
+    return new Wish(Limits.isPermit(limit) ? LOCKS.get(0) : pick(LOCKS), limit, minHold);
+  }
+
+  private <T> T pick(List<T> choices) {
+    return choices.get(random.nextInt(choices.size()));
+  }
+
+  private void hold(Node node, Referee.Grant grant) {
     node.process()
         .after(
             random.nextLong(random.nextInt(4) == 0 ? 2 * LEASE : LEASE / 10),
             () -> {
-              referee.use(names, grant);
+              referee.use(grant);
               grant.ended = true;
               grant.hold.releaseAsync().whenComplete((released, loss) -> work(node));
             });

@@ -3,11 +3,12 @@ package io.dmutex.internal.lease.sim;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dmutex.Hold;
-import io.dmutex.internal.lease.sim.SimulatedServer.Flaw;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -27,7 +28,12 @@ class SimulationTest {
   @ParameterizedTest
   @EnumSource(names = "NONE", mode = EnumSource.Mode.EXCLUDE)
   void aStoreThatBreaksARuleIsCaught(Flaw flaw) {
-    assertThat(LongStream.range(0, 300).anyMatch(seed -> !run(seed, flaw).violations().isEmpty()))
+    Pattern complaint = Pattern.compile(flaw.complaint);
+    assertThat(
+            LongStream.range(0, 1000)
+                .mapToObj(seed -> String.join("\n", run(seed, flaw).violations()))
+                .anyMatch(complaint.asPredicate()))
+        .as("a seed with the complaint '%s'", complaint)
         .isTrue();
   }
 
@@ -56,6 +62,25 @@ class SimulationTest {
     first.getNow(null).releaseAsync();
     simulation.time.advance(Simulation.LEASE / 10);
     assertThat(second.getNow(null).fencingToken()).isGreaterThan(first.getNow(null).fencingToken());
+  }
+
+  @Test
+  void readersWhoseClientHearsNoHintsEnterTogether() {
+    Simulation simulation = new Simulation(1, Flaw.NONE);
+    CompletableFuture<Hold> writer = acquire(simulation);
+    Simulation.Node node = simulation.addNode();
+    node.store().setSubscribed(false);
+    List<CompletableFuture<Hold>> readers =
+        Stream.generate(() -> node.client().mutex("a").shared().acquireAsync(Duration.ofHours(1)))
+            .limit(8)
+            .toList();
+    simulation.time.advance(Simulation.LEASE / 20);
+
+    writer.getNow(null).releaseAsync();
+    // Too short for a heartbeat, or for a round of polling for each.
+    simulation.time.advance(Simulation.LEASE / 11);
+
+    assertThat(readers).allMatch(CompletableFuture::isDone);
   }
 
   private static CompletableFuture<Hold> acquire(Simulation simulation) {
