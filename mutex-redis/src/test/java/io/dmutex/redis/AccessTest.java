@@ -74,6 +74,12 @@ class AccessTest extends ClientTestBase {
     MutexClient client = connect(server.uri(), driver, "lease=1h", "timeout=30s");
 
     assertHandsOver(client, connect(server.uri(), driver, "lease=1h"), "b");
+    for (Form form : Form.values()) {
+      Hold kept = form.ofAnHour(client, "c").acquire(PATIENCE);
+      kept.close();
+      assertThat(client.admin().holders("c")).hasSize(1);
+      assertThat(client.admin().breakHold("c", kept.id())).isTrue();
+    }
     // Only its heartbeat can tell a holder that it has been broken.
     handOverAndBreak(client, connect(server.uri(), driver, "lease=4s"));
     assertThat(MutexClients.check(client))

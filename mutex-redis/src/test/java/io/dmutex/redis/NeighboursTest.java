@@ -13,20 +13,22 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Other software's keys are respected, and never changed. */
 class NeighboursTest extends RedisTestBase {
-  @Test
-  void ourLockExcludesAHandWrittenOne() throws Exception {
-    Hold hold = client().mutex("a").acquire(PATIENCE);
+  @ParameterizedTest
+  @EnumSource
+  void ourLockExcludesAHandWrittenOne(Form form) throws Exception {
+    Hold hold = form.of(client(), "a").acquire(PATIENCE);
     assertThat(server.command("SET", prefix + "a", "theirs", "NX", "PX", "60000")).isEmpty();
     hold.close();
     assertThat(server.command("SET", prefix + "a", "theirs", "NX", "PX", "60000")).isNotEmpty();
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"SET theirs", "HSET field 1", "RPUSH item"})
+  @ValueSource(strings = {"SET theirs", "HSET field 1", "RPUSH item", "ZADD 1700000000000 member"})
   void aKeyOfAnyTypeHoldsTheLockUntilItsOwnerDeletesIt(String write) throws Exception {
     List<String> command = new ArrayList<>(List.of(write.split(" ", -1)));
     command.add(1, prefix + "a");
@@ -35,6 +37,7 @@ class NeighboursTest extends RedisTestBase {
     MutexClient client = client(NO_HEARTBEAT);
 
     assertThat(client.mutex("a").tryAcquire()).isEmpty();
+    assertThat(client.mutex("a").shared().tryAcquire()).isEmpty();
     assertThat(client.admin().inspect("a").orElseThrow().isForeign()).isTrue();
     assertThat(client.admin().breakHold("a", "theirs")).isFalse();
     CompletableFuture<Hold> quitter = queue(client, "a");

@@ -8,7 +8,11 @@ import io.dmutex.MutexClient;
 import io.dmutex.MutexInfo;
 import io.dmutex.MutexOptions;
 import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
+import org.assertj.core.api.ThrowingConsumer;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.Jedis;
 
@@ -51,6 +55,71 @@ class StoredFormatTest extends RedisTestBase {
         .isGreaterThan(serverMillis(redis));
     assertThat(Long.parseLong(text(redis.get(key("\u00fftoken")))))
         .isGreaterThanOrEqualTo(hold.fencingToken());
+  }
+
+  @Test
+  void writesSharedHoldsAndPermitsAsOneSortedSet() throws Exception {
+    Jedis redis = outsider();
+    MutexClient client = client(NO_HEARTBEAT);
+    Hold reader = Form.SHARED.of(client, "a").acquire(PATIENCE);
+    Hold permit = Form.PERMIT.of(client, "a").acquire(PATIENCE);
+    Form.SHARED.of(client, "a").acquireAsync(PATIENCE);
+    await().until(() -> waiters(client, "a") == 1);
+
+    String value = "dmutex1 %s/%s %d \\d{13} %s %d";
+    assertThat(redis.zrangeWithScores(prefix + "a", 0, -1))
+        .map(member -> member.getElement() + " " + (long) member.getScore())
+        .satisfiesExactlyInAnyOrder(
+            matching(value, permit.id(), 2, permit.fencingToken(), WHO, -permit.fencingToken()),
+            matching("token %s %d", permit.id(), -permit.fencingToken()),
+            matching(
+                value, reader.id(), "shared", reader.fencingToken(), WHO, -reader.fencingToken()),
+            matching("token %s %d", reader.id(), -reader.fencingToken()),
+            matching("dmutex1 0"),
+            matching("limit %s 2", permit.id()),
+            matching("%s \\d{13}", reader.id()),
+            matching("%s \\d{13}", permit.id()));
+    assertThat(redis.pttl(key("a"))).isBetween(1L, 3_600_000L);
+    assertThat(text(redis.zrange(key("a\u00ffqueue"), 0, -1).get(0)))
+        .matches("dmutex1 [0-9a-f-]{36}/shared " + WHO);
+    assertThat(redis.zrange(key("\u00ffstate"), 1, -1).stream().map(StoredFormatTest::text))
+        .containsOnly(
+            prefix + "a",
+            prefix + "a\u00ff" + reader.id() + "/shared",
+            prefix + "a\u00ff" + permit.id() + "/2");
+  }
+
+  @Test
+  void writesAMinimumHoldIntoTheStringAndItsExpiry() throws Exception {
+    Jedis redis = outsider();
+    Hold hold = Form.EXCLUSIVE.ofAnHour(client(), "a").acquire(PATIENCE);
+    String value = "dmutex1 %s\\+\\d{13}\\+%s %d \\d{13} %s";
+
+    assertThat(redis.get(prefix + "a"))
+        .satisfies(matching(value, hold.id(), "\\d{13}", hold.fencingToken(), WHO));
+    assertThat(redis.pttl(key("a"))).isBetween(3_500_000L, 3_600_000L);
+    hold.close();
+    assertThat(redis.get(prefix + "a"))
+        .satisfies(matching(value, hold.id(), "0", hold.fencingToken(), WHO));
+    assertThat(redis.pttl(key("a"))).isBetween(3_500_000L, 3_600_000L);
+  }
+
+  @Test
+  void readsAPermitWithAMinimum() {
+    Jedis redis = outsider();
+    String value = "dmutex1 id-1/2+9000000000000+0 77 1700000000000 CLIENT 42 host-1 a+b/c";
+    redis.zadd(
+        prefix + "a",
+        Map.of(value, -77.0, "token id-1", -77.0, "dmutex1", 0.0, "limit id-1", 2.0, "id-1", 9e12));
+    MutexClient client = client("timeout=30s");
+
+    assertThat(client.admin().inspect("a").orElseThrow())
+        .extracting(
+            MutexInfo::holdId, MutexInfo::label, MutexInfo::permits, MutexInfo::minHoldUntil)
+        .containsExactly(
+            "id-1", "a+b/c", OptionalInt.of(2), Optional.of(Instant.ofEpochSecond(9_000_000_000L)));
+    assertThat(Form.SHARED.of(client, "a").tryAcquire()).isPresent();
+    assertThat(Form.SHARED.of(client, "a").tryAcquire()).isEmpty();
   }
 
   @Test
@@ -122,6 +191,10 @@ class StoredFormatTest extends RedisTestBase {
 
   private byte[] key(String rest) {
     return (prefix + rest).getBytes(ISO_8859_1);
+  }
+
+  private static ThrowingConsumer<String> matching(String pattern, Object... parts) {
+    return text -> assertThat(text).matches(pattern.formatted(parts));
   }
 
   private static String text(byte[] bytes) {

@@ -30,6 +30,22 @@ class TrafficTest extends RedisTestBase {
   }
 
   @OnBothDrivers
+  void soDoASharedHoldAPermitAndAMinimumHold(String driver) throws Exception {
+    MutexClient client = counted(driver, NO_HEARTBEAT);
+
+    for (Form form : Form.values()) {
+      Traffic before = proxy.traffic();
+      form.ofAnHour(client, form.name()).acquire(PATIENCE).close();
+      assertThat(proxy.traffic().since(before).roundTrips()).as(form.name()).isEqualTo(2);
+    }
+    for (Form form : List.of(Form.SHARED, Form.PERMIT)) {
+      Traffic before = proxy.traffic();
+      form.of(client, form.name()).acquire(PATIENCE).close();
+      assertThat(proxy.traffic().since(before).roundTrips()).as("a second").isEqualTo(2);
+    }
+  }
+
+  @OnBothDrivers
   void aHandOverNeedsNoRequestFromTheWaiter(String driver) throws Exception {
     MutexClient waiter = counted(driver, NO_HEARTBEAT);
     MutexClient holder = client(NO_HEARTBEAT);

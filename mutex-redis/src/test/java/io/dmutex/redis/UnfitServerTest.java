@@ -17,6 +17,7 @@ import io.dmutex.testkit.server.RedisServer;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -31,12 +32,15 @@ class UnfitServerTest extends ClientTestBase {
   void aFullServerRefusesGrantsButKeepsAndFreesHolds(String driver) throws Exception {
     MutexClient client = client(driver, "lease=4s");
     Hold hold = client.mutex("held").acquire(PATIENCE);
+    // Each has a client to itself, since one write lets a whole batch pass.
+    Hold reader = Form.SHARED.of(client(driver, "lease=4s"), "read").acquire(PATIENCE);
+    Hold kept = Form.EXCLUSIVE.ofAnHour(client(driver, "lease=4s"), "kept").acquire(PATIENCE);
     server.command("CONFIG", "SET", "maxmemory", "1");
 
     assertUnavailable(client, "OOM");
     Thread.sleep(4000);
-    hold.close();
-    assertThat(server.command("EXISTS", "dmutex:held")).containsExactly("0");
+    List.of(hold, reader, kept).forEach(Hold::close);
+    assertThat(server.command("EXISTS", "dmutex:held", "dmutex:read")).containsExactly("0");
 
     CompletableFuture<Hold> patient = client.mutex("a").acquireAsync(PATIENCE);
     server.command("CONFIG", "SET", "maxmemory", "0");

@@ -92,7 +92,7 @@ class ClusterTest extends ClientTestBase {
             closing(borrowedLettuce(cluster).build()),
             closing(borrowedJedis(cluster).build()));
 
-    try (Workload load = new Workload("a", clients)) {
+    try (Workload load = new Workload("a", clients, clients.subList(0, 2))) {
       for (int round = 0; round < 6; round++) {
         load.awaitGrants(5);
         SlotMigration migration = cluster.beginMigration(slot, otherPrimary(cluster, slot));
@@ -109,6 +109,7 @@ class ClusterTest extends ClientTestBase {
     int slot = cluster.slotOf("dmutex:a");
     MutexClient client = connect(cluster.uri(), driver, "lease=4s");
     Hold hold = client.mutex("a").acquire(PATIENCE);
+    Hold reader = client.mutex("{dmutex:a}read").shared().acquire(PATIENCE);
 
     SlotMigration migration = cluster.beginMigration(slot, otherPrimary(cluster, slot));
     migration.moveKeys(100);
@@ -117,6 +118,7 @@ class ClusterTest extends ClientTestBase {
     migration.finish();
 
     assertThat(waiter).isNotDone();
+    reader.close();
     hold.close();
     assertThat(get(waiter).fencingToken()).isGreaterThan(hold.fencingToken());
   }

@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
+import io.dmutex.MutexInfo;
 import io.dmutex.MutexUnavailableException;
 import io.dmutex.internal.MutexClients;
+import io.dmutex.redis.Form;
 import io.dmutex.redis.OnBothDrivers;
 import io.dmutex.spi.Finding;
 import io.dmutex.testkit.internal.ClientTestBase;
@@ -76,6 +78,80 @@ class RedlockTest extends ClientTestBase {
     try (Workload load = new Workload("a", clients)) {
       load.awaitGrants(10);
     }
+  }
+
+  /** With an hour's lease, only messages can resolve a split vote. */
+  @Test
+  void readersAndWritersThatSplitTheVotesOfTwoServersAllGetIn() {
+    servers.get(2).kill();
+    List<MutexClient> clients = new ArrayList<>();
+    for (RedisServer nearest : servers.subList(0, 2)) {
+      Route route = closing(redlock.newRoute());
+      route.faults().delay(Direction.TO_SERVER, Duration.ofMillis(10));
+      route.to(nearest).heal();
+      clients.add(connect(route.uri(), "lease=1h", "restart-wait=0s"));
+    }
+    try (Workload load = new Workload("a", clients, clients)) {
+      load.awaitGrants(20);
+    }
+  }
+
+  @Test
+  void readersAndAMinimumSpreadToARestartedServerAndOutliveAnotherOne() throws Exception {
+    MutexClient client = client("timeout=30s");
+    Hold kept = Form.SHARED.ofAnHour(client, "a").acquire(PATIENCE);
+    Hold reader = Form.SHARED.of(client, "a").acquire(PATIENCE);
+    Hold job = Form.EXCLUSIVE.ofAnHour(client, "b").acquire(PATIENCE);
+    servers.get(0).restartEmpty();
+    for (RedisServer server : servers) {
+      MutexClient alone = connect(server.uri(), LEASE, "timeout=30s");
+      await()
+          .until(() -> alone.admin().holders("a").size() + alone.admin().holders("b").size() == 3);
+    }
+
+    servers.get(1).kill();
+    List.of(kept, reader, job).forEach(Hold::close);
+
+    assertThat(client.admin().list("", 10))
+        .allMatch(info -> info.holders() == 1 && info.minHoldUntil().isPresent())
+        .extracting(MutexInfo::holdId)
+        .containsExactly(kept.id(), job.id());
+  }
+
+  @Test
+  void aMinimumThatIsClosedAtOnceIsKeptByAServerThatHadOnlyVoted() throws Exception {
+    Route route = closing(redlock.newRoute());
+    MutexClient client = connect(route.uri(), "lease=1h", "restart-wait=0s");
+    Hold warm = client.mutex("a").acquire(PATIENCE);
+    awaitSealOn(servers.get(2), warm);
+    route.to(servers.get(2)).delay(Direction.TO_CLIENT, Duration.ofMillis(500));
+
+    Hold hold = Form.EXCLUSIVE.ofAnHour(client, "b").acquire(PATIENCE);
+    hold.close();
+
+    String released = hold.id() + "\\+\\d+\\+0 " + hold.fencingToken();
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(servers.get(2).command("GET", "dmutex:b").toString())
+                    .containsPattern(released));
+  }
+
+  @Test
+  void holdersAreShownThoughAFrozenServerLeavesOneInDoubt() throws Exception {
+    Route route = closing(redlock.newRoute());
+    route.to(servers.get(2)).refuse();
+    MutexClient client = client("timeout=30s");
+    Hold partial = Form.SHARED.of(connect(route.uri(), LEASE), "a").acquire(PATIENCE);
+    Hold everywhere = Form.SHARED.of(client, "a").acquire(PATIENCE);
+    await().until(() -> servers.get(2).command("ZSCORE", "dmutex:a", everywhere.id()).size() == 1);
+
+    servers.get(0).freeze();
+
+    assertThat(client.admin().holders("a"))
+        .extracting(MutexInfo::holdId)
+        .containsOnly(partial.id(), everywhere.id());
+    servers.get(0).resume();
   }
 
   @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.dmutex.Hold;
+import io.dmutex.Mutex;
 import io.dmutex.MutexClient;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -11,9 +12,11 @@ import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 
 /** Clients that contend for one name until closed. Any overlap, loss or falling token fails it. */
 final class Workload implements AutoCloseable {
@@ -22,16 +25,21 @@ final class Workload implements AutoCloseable {
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final List<Future<?>> workers = new ArrayList<>();
   private final List<AtomicInteger> grants = new ArrayList<>();
-  private final AtomicBoolean inside = new AtomicBoolean();
+
+  /** Never waited for: it only notices an overlap. */
+  private final ReadWriteLock inside = new ReentrantReadWriteLock();
+
   private final AtomicLong lastToken = new AtomicLong();
+  private final AtomicLong lastWritersToken = new AtomicLong();
   private volatile boolean stopping;
 
   Workload(String name, List<MutexClient> clients) {
-    for (MutexClient client : clients) {
-      AtomicInteger count = new AtomicInteger();
-      grants.add(count);
-      workers.add(threads.submit(() -> work(client, name, count)));
-    }
+    this(name, clients, List.of());
+  }
+
+  Workload(String name, List<MutexClient> writers, List<MutexClient> readers) {
+    writers.forEach(client -> start(client.mutex(name), /* writes= */ true));
+    readers.forEach(client -> start(client.mutex(name).shared(), /* writes= */ false));
   }
 
   /** Waits until every client has had so many more grants. */
@@ -52,13 +60,23 @@ final class Workload implements AutoCloseable {
     workers.forEach(worker -> assertThat(worker).succeedsWithin(PATIENCE));
   }
 
-  private Void work(MutexClient client, String name, AtomicInteger count) throws Exception {
+  private void start(Mutex mutex, boolean writes) {
+    AtomicInteger count = new AtomicInteger();
+    grants.add(count);
+    workers.add(threads.submit(() -> work(mutex, writes, count)));
+  }
+
+  private Void work(Mutex mutex, boolean writes, AtomicInteger count) throws Exception {
+    Lock room = writes ? inside.writeLock() : inside.readLock();
     while (!stopping) {
-      try (Hold hold = client.mutex(name).acquire(PATIENCE)) {
-        assertThat(inside.getAndSet(true)).as("another holder is inside").isFalse();
-        assertThat(hold.fencingToken()).isGreaterThan(lastToken.getAndSet(hold.fencingToken()));
+      try (Hold hold = mutex.acquire(PATIENCE)) {
+        long token = hold.fencingToken();
+        assertThat(room.tryLock()).as("no other holder is in the way").isTrue();
+        assertThat(token).isGreaterThan((writes ? lastToken : lastWritersToken).get());
+        lastToken.accumulateAndGet(token, Math::max);
+        lastWritersToken.accumulateAndGet(writes ? token : 0, Math::max);
         Thread.sleep(2);
-        inside.set(false);
+        room.unlock();
       }
       count.incrementAndGet();
     }
