@@ -3,6 +3,7 @@ package io.dmutex.redis.internal.transport;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.dmutex.internal.concurrent.Scheduler;
+import io.dmutex.internal.lease.Backoff;
 import io.dmutex.internal.lease.StoreFailure.Kind;
 import io.dmutex.redis.internal.driver.Closer;
 import io.dmutex.redis.internal.driver.RedisFailure;

@@ -2,6 +2,7 @@ package io.dmutex.redis.internal.transport;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.dmutex.internal.lease.Backoff;
 import io.dmutex.internal.lease.Callback;
 import io.dmutex.internal.lease.StoreFailure;
 import io.dmutex.internal.lease.StoreFailure.Kind;
