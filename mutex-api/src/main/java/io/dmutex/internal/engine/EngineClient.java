@@ -104,6 +104,11 @@ public final class EngineClient implements MutexClient {
     return adminOf(client).map(EngineAdmin::check).orElse(List.of(NO_BACKEND));
   }
 
+  /** Returns the backend that a client has now; empty for a mock. */
+  public static Optional<Backend> backendOf(MutexClient client) {
+    return adminOf(client).map(admin -> admin.engine().backend);
+  }
+
   /**
    * Ends each leader's term, turns new work away, and returns a future for the end of the client's
    * last open hold.

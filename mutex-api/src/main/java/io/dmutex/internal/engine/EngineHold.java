@@ -4,6 +4,7 @@ import io.dmutex.Hold;
 import io.dmutex.MutexEvent;
 import io.dmutex.MutexLostException;
 import io.dmutex.internal.text.Durations;
+import io.dmutex.spi.Grant;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Invariant: it leaves HELD before its claims are ended, so it is never valid beside a
  * successor.
  */
-final class EngineHold implements Hold {
+final class EngineHold implements Hold, Grant.Source {
   /** The longest that loss listeners may keep a lost lock from its next holder. */
   private static final long MAX_NOTICE = Duration.ofSeconds(1).toNanos();
 
@@ -91,6 +92,11 @@ final class EngineHold implements Hold {
   @Override
   public long fencingToken(String name) {
     return claims.get(lock.indexOf(name)).token();
+  }
+
+  @Override
+  public List<Grant> grants() {
+    return lock.names().stream().map(this::grantOf).toList();
   }
 
   @Override
@@ -165,6 +171,11 @@ final class EngineHold implements Hold {
 
   List<String> names() {
     return lock.names();
+  }
+
+  Grant grantOf(String name) {
+    Claim claim = claims.get(lock.indexOf(name));
+    return new Grant(engine.backend, name, claim.id(), claim.token());
   }
 
   boolean restsOn(Claim claim) {

@@ -3,6 +3,7 @@ package io.dmutex.internal.engine;
 import io.dmutex.Hold;
 import io.dmutex.MutexLostException;
 import io.dmutex.internal.text.Names;
+import io.dmutex.spi.Grant;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -15,7 +16,7 @@ import java.util.function.Consumer;
  * Some names of a thread's holds, shown as one hold. They can span several: a thread that has "a"
  * and then enters "a" and "b" acquires only "b". A plain view cannot be released.
  */
-public sealed class HoldView implements Hold permits ThreadHold {
+public sealed class HoldView implements Hold, Grant.Source permits ThreadHold {
   final LockSpec lock;
 
   /** Each has at least one of the names. */
@@ -39,6 +40,11 @@ public sealed class HoldView implements Hold permits ThreadHold {
   @Override
   public final long fencingToken(String name) {
     return ownerOf(lock.names().get(lock.indexOf(name))).hold().fencingToken(name);
+  }
+
+  @Override
+  public final List<Grant> grants() {
+    return lock.names().stream().map(name -> ownerOf(name).hold().grantOf(name)).toList();
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.dmutex.spring.internal.hold;
 import io.dmutex.Hold;
 import io.dmutex.MutexLostException;
 import io.dmutex.internal.text.Names;
+import io.dmutex.spi.Grant;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -16,7 +17,7 @@ import java.util.stream.Stream;
  * The hold that a method's body sees: exactly its names, even where a transaction took some of them
  * earlier and among others.
  */
-public final class HoldView implements Hold {
+public final class HoldView implements Hold, Grant.Source {
   private final HoldScope scope;
   private final Map<String, Hold> byName;
 
@@ -56,6 +57,14 @@ public final class HoldView implements Hold {
       throw new IllegalArgumentException(this + " does not cover " + Names.quote(name));
     }
     return hold.fencingToken(name);
+  }
+
+  @Override
+  public List<Grant> grants() {
+    return holds()
+        .flatMap(hold -> Grant.of(hold).stream())
+        .filter(grant -> covers(grant.name()))
+        .toList();
   }
 
   @Override
