@@ -27,6 +27,7 @@
     <module>mutex-native/simulator</module>
     <module>mutex-redis</module>
     <module>mutex-zookeeper</module>
+    <module>mutex-postgres</module>
     <module>mutex-cli</module>
     <module>mutex-spring</module>
     <module>mutex-spring/boot4</module>
@@ -48,6 +49,7 @@
     <junit.version>5.14.5</junit.version>
     <lettuce.version>7.9.0.RELEASE</lettuce.version>
     <netty.version>4.2.21.Final</netty.version>
+    <pgjdbc.version>42.7.13</pgjdbc.version>
     <slf4j.version>2.0.20</slf4j.version>
     <spring-boot-3.version>3.5.16</spring-boot-3.version>
     <spring-boot-4.version>4.2.1</spring-boot-4.version>
@@ -94,6 +96,11 @@
       </dependency>
       <dependency>
         <groupId>io.dmutex</groupId>
+        <artifactId>mutex-postgres</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.dmutex</groupId>
         <artifactId>mutex-native</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -124,6 +131,11 @@
         <version>${netty.version}</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>org.postgresql</groupId>
+        <artifactId>postgresql</artifactId>
+        <version>${pgjdbc.version}</version>
       </dependency>
       <dependency>
         <groupId>info.picocli</groupId>

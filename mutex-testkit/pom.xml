@@ -38,6 +38,11 @@
       <version>1.87</version>
     </dependency>
 
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+    </dependency>
+
     <!-- ZooKeeper asks for Netty 4.1, which breaks Lettuce when the two lines are mixed. It runs
          on 4.2, so it gets that. -->
     <dependency>

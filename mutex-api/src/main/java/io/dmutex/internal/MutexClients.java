@@ -33,6 +33,9 @@ public final class MutexClients {
           Map.entry("redlock", "mutex-redis"),
           Map.entry("redlocks", "mutex-redis"),
           Map.entry("zookeeper", "mutex-zookeeper"),
+          Map.entry("postgresql", "mutex-postgres"),
+          Map.entry("postgres", "mutex-postgres"),
+          Map.entry("jdbc:postgresql", "mutex-postgres"),
           Map.entry("central", "mutex-native"),
           Map.entry("ricart-agrawala", "mutex-native"),
           Map.entry("token-ring", "mutex-native"));
@@ -43,6 +46,7 @@ public final class MutexClients {
           "io.dmutex.internal.memory.MemoryProvider",
           "io.dmutex.redis.internal.RedisProvider",
           "io.dmutex.zookeeper.internal.ZooKeeperProvider",
+          "io.dmutex.postgres.internal.PostgresProvider",
           "io.dmutex.peer.internal.PeerProvider",
           "io.dmutex.testkit.fake.internal.FakeProvider");
 
@@ -87,6 +91,11 @@ public final class MutexClients {
    */
   public static List<Finding> check(MutexClient client) {
     return EngineClient.check(client);
+  }
+
+  /** Returns the backend that a client has now. The client may be a proxy; a mock has none. */
+  public static Optional<Backend> backendOf(MutexClient client) {
+    return EngineClient.backendOf(client);
   }
 
   /**

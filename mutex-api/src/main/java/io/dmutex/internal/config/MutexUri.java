@@ -28,9 +28,10 @@ public final class MutexUri {
   private static final int MAX_LENGTH = 16_384;
   private static final Pattern FORM =
       Pattern.compile(
-          "(?<scheme>[A-Za-z][A-Za-z0-9+.-]*)://(?:(?<credentials>[^/?]*)@)?"
+          "(?<scheme>(?i:jdbc:)?[A-Za-z][A-Za-z0-9+.-]*)://(?:(?<credentials>[^/?]*)@)?"
               + "(?<authority>[^/?]*)(?<path>[^?]*)(?:\\?(?<query>.*))?",
           Pattern.DOTALL);
+  private static final Pattern JDBC_WITHOUT_HOST = Pattern.compile("(?i)^(jdbc:\\w+:)(?!//)/?");
 
   private final String scheme;
   private final @Nullable String credentials;
@@ -55,7 +56,7 @@ public final class MutexUri {
     if (uri != null && uri.length() > MAX_LENGTH) {
       throw new IllegalArgumentException("The URI is longer than " + MAX_LENGTH + " characters");
     }
-    Matcher form = FORM.matcher(uri == null ? "" : uri.strip());
+    Matcher form = FORM.matcher(uri == null ? "" : fromJdbc(uri.strip()));
     if (!form.matches()) {
       throw new IllegalArgumentException(
           "The URI must start with a scheme, as in redis://localhost:6379 or memory://test");
@@ -66,7 +67,7 @@ public final class MutexUri {
     return new MutexUri(form);
   }
 
-  /** Returns the scheme, in lower case. */
+  /** Returns the scheme, in lower case. That of a JDBC URL begins with {@code jdbc:}. */
   public String scheme() {
     return scheme;
   }
@@ -86,6 +87,11 @@ public final class MutexUri {
   /** Returns the {@link #password} in the form that a connection needs: always the latest. */
   public Optional<RotatingSecret> rotatingPassword() {
     return orFromFile(credential(1, "The URI's password"), "password");
+  }
+
+  /** Tells whether one word stands before the '@'. Some servers' own URIs mean a user by that. */
+  public boolean hasOneWordLogin() {
+    return credentials != null && !credentials.contains(":");
   }
 
   /** Returns the option, or the content of the file that the option {@code NAME-file} names. */
@@ -220,6 +226,15 @@ public final class MutexUri {
         givenTwice.add(name);
       }
     }
+  }
+
+  /** A JDBC URL may lack its host, and in its options a '+' is a space. */
+  private static String fromJdbc(String uri) {
+    if (!uri.regionMatches(/* ignoreCase= */ true, 0, "jdbc:", 0, 5)) {
+      return uri;
+    }
+    String[] parts = JDBC_WITHOUT_HOST.matcher(uri).replaceFirst("$1///").split("\\?", 2);
+    return parts.length == 1 ? parts[0] : parts[0] + "?" + parts[1].replace("+", "%20");
   }
 
   private static String withoutOuterSlashes(String path) {

@@ -114,7 +114,9 @@ class MutexUriTest {
           REDISS://h        | add the dependency io.dmutex:mutex-redis
           zookeeper://h     | add the dependency io.dmutex:mutex-zookeeper
           token-ring://h:1  | add the dependency io.dmutex:mutex-native
-          etcd://h          | memory, redis (add mutex-redis)
+          etcd://h          | memory, postgres (add mutex-postgres)
+          jdbc:postgresql:d | add the dependency io.dmutex:mutex-postgres
+          jdbc:mysql://h/d  | Unknown URI scheme "jdbc:mysql"
           memory://         | needs a name
           memory://a:b@c    | takes no user or password
           """)

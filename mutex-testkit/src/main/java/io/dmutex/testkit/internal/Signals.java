@@ -11,6 +11,11 @@ public final class Signals {
 
   /** Sends a signal by its name to a child process, and tells whether that worked. */
   public static boolean send(Process process, String signal) throws InterruptedException {
+    return send(process.toHandle(), signal);
+  }
+
+  /** Does the same for a child's child. */
+  public static boolean send(ProcessHandle process, String signal) throws InterruptedException {
     // The shell's own kill, since slim systems have no program of that name.
     ProcessBuilder kill =
         new ProcessBuilder(
@@ -28,7 +33,7 @@ public final class Signals {
   }
 
   /** False also where there is no {@code /proc} to ask. */
-  private static boolean isStillRunning(Process process) {
+  private static boolean isStillRunning(ProcessHandle process) {
     try {
       String stat = Files.readString(Path.of("/proc", String.valueOf(process.pid()), "stat"));
       return "RSD".indexOf(stat.charAt(stat.lastIndexOf(')') + 2)) >= 0;

@@ -23,9 +23,16 @@ final class ContainerLauncher implements Launcher {
 
   private final Image image;
   private final int port;
+  private final boolean forks;
   private @Nullable GenericContainer<?> container;
 
   ContainerLauncher(Image image, int port) {
+    this(image, port, /* forks= */ false);
+  }
+
+  /** A server that forks has processes which a signal to the container does not reach. */
+  ContainerLauncher(Image image, int port, boolean forks) {
+    this.forks = forks;
     this.image = image;
     this.port = port;
   }
@@ -71,7 +78,13 @@ final class ContainerLauncher implements Launcher {
   @Override
   public void freeze(boolean frozen) {
     String id = Objects.requireNonNull(container).getContainerId();
-    docker().killContainerCmd(id).withSignal(frozen ? "STOP" : "CONT").exec();
+    if (!forks) {
+      docker().killContainerCmd(id).withSignal(frozen ? "STOP" : "CONT").exec();
+    } else if (frozen) {
+      docker().pauseContainerCmd(id).exec();
+    } else {
+      docker().unpauseContainerCmd(id).exec();
+    }
   }
 
   @Override

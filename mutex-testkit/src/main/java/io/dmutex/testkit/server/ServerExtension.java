@@ -1,18 +1,27 @@
 package io.dmutex.testkit.server;
 
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ExtensionContext.Namespace;
 import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
 
 /**
- * Gives a running {@link RedisServer} or {@link ZooKeeperServer} to any test, constructor or
- * lifecycle method with a parameter of that type. Add {@code @ExtendWith(ServerExtension.class)} to
- * the class. One server of each kind starts on first use and serves the whole run, unless the
- * parameter is {@link Dedicated}. A server that cannot start fails the test.
+ * Gives a running {@link RedisServer}, {@link ZooKeeperServer} or {@link PostgresServer} to any
+ * test, constructor or lifecycle method with a parameter of that type. Add
+ * {@code @ExtendWith(ServerExtension.class)} to the class. One server of each kind starts on first
+ * use and serves the whole run, unless the parameter is {@link Dedicated}. A server that cannot
+ * start fails the test.
  */
 public final class ServerExtension implements ParameterResolver {
   private static final Namespace SERVERS = Namespace.create(ServerExtension.class);
+  private static final Map<Class<?>, Supplier<TestServer>> STARTERS =
+      Map.of(
+          RedisServer.class, RedisServer::start,
+          ZooKeeperServer.class, ZooKeeperServer::start,
+          PostgresServer.class, PostgresServer::start);
 
   /** JUnit closes the first interface from 5.13 on, and the second before that. */
   @SuppressWarnings("deprecation")
@@ -30,7 +39,7 @@ public final class ServerExtension implements ParameterResolver {
   @Override
   public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
     Class<?> type = parameter.getParameter().getType();
-    return type == RedisServer.class || type == ZooKeeperServer.class;
+    return STARTERS.containsKey(type);
   }
 
   @Override
@@ -60,6 +69,6 @@ public final class ServerExtension implements ParameterResolver {
   }
 
   private static TestServer start(Class<?> type) {
-    return type == RedisServer.class ? RedisServer.start() : ZooKeeperServer.start();
+    return Objects.requireNonNull(STARTERS.get(type)).get();
   }
 }

@@ -14,7 +14,7 @@ import java.time.Duration;
  * or the end of the JVM, removes its process or container and its data.
  */
 public abstract sealed class TestServer implements AutoCloseable
-    permits RedisServer, ZooKeeperServer {
+    permits PgBouncer, PostgresServer, RedisServer, ZooKeeperServer {
   private static final Duration START_TIMEOUT = Duration.ofSeconds(60);
 
   private final String host;
@@ -44,7 +44,7 @@ public abstract sealed class TestServer implements AutoCloseable
     return host + ":" + port;
   }
 
-  /** Returns a URI for {@code MutexClient.connect}. It has no path, and options only for TLS. */
+  /** Returns a URI for {@code MutexClient.connect}. It has options only for TLS. */
   public final String uri() {
     return uriAt(address());
   }

@@ -21,7 +21,7 @@ import java.util.function.Function;
  * @param <S> the kind of server
  */
 public abstract sealed class Topology<S extends TestServer> implements AutoCloseable
-    permits RedisTopology, ZooKeeperEnsemble {
+    permits PostgresReplication, RedisTopology, ZooKeeperEnsemble {
   private static final Duration TIMEOUT = Duration.ofSeconds(60);
 
   private final List<S> servers = new CopyOnWriteArrayList<>();
@@ -76,6 +76,10 @@ public abstract sealed class Topology<S extends TestServer> implements AutoClose
 
   abstract boolean isReady();
 
+  List<S> inStartOrder() {
+    return servers();
+  }
+
   final S add(S server) {
     servers.add(server);
     return server;
@@ -121,7 +125,7 @@ public abstract sealed class Topology<S extends TestServer> implements AutoClose
 
   private void restartEach(Consumer<S> restart) {
     servers.forEach(TestServer::kill);
-    servers.forEach(restart);
+    inStartOrder().forEach(restart);
     awaitReady();
   }
 }

@@ -1,0 +1,15 @@
+package io.dmutex.postgres.contract;
+
+import io.dmutex.testkit.contract.Harness;
+import io.dmutex.testkit.contract.MutexContract;
+import io.dmutex.testkit.server.PostgresServer;
+import org.junit.jupiter.api.parallel.Isolated;
+
+@Isolated
+class DirectContractTest extends MutexContract {
+  @Override
+  protected Harness startHarness() {
+    PostgresServer server = PostgresServer.start();
+    return new PostgresHarness(server, server);
+  }
+}
