@@ -13,13 +13,11 @@ import io.dmutex.spi.Finding;
 import io.dmutex.testkit.proxy.FaultProxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.ZooDefs;
-import org.apache.zookeeper.data.ACL;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -168,10 +166,5 @@ class AccessTest extends ZooKeeperTestBase {
 
   private MutexClient as(String credentials, String options) {
     return connect("zookeeper://" + credentials + "@" + server.address() + root + options);
-  }
-
-  private static List<ACL> everyone(int permissions) {
-    // ZooKeeper asks the list whether it contains null, which List.of refuses to answer.
-    return new ArrayList<>(List.of(new ACL(permissions, ZooDefs.Ids.ANYONE_ID_UNSAFE)));
   }
 }

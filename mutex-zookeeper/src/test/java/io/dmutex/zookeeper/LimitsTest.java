@@ -8,9 +8,13 @@ import io.dmutex.Hold;
 import io.dmutex.Mutex;
 import io.dmutex.MutexClient;
 import io.dmutex.MutexUnavailableException;
+import io.dmutex.spi.Holder;
+import io.dmutex.spi.Limits;
+import io.dmutex.spi.LockRequest;
 import io.dmutex.testkit.proxy.FaultProxy;
 import io.dmutex.testkit.server.Dedicated;
 import io.dmutex.testkit.server.ZooKeeperServer;
+import io.dmutex.zookeeper.internal.format.NodeName;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -20,6 +24,7 @@ import java.util.stream.IntStream;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.api.transaction.CuratorOp;
 import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.client.ZKClientConfig;
 import org.junit.jupiter.api.Test;
 
 /** What keeps an ensemble from growing, or from being harmed by one client. */
@@ -73,11 +78,38 @@ class LimitsTest extends ZooKeeperTestBase {
     assertThatThrownBy(() -> client.mutex("a").acquire(PATIENCE))
         .isInstanceOf(MutexUnavailableException.class)
         .hasMessageContaining("the limit is 12000");
+    assertThatThrownBy(() -> client.mutex("a").shared().acquire(PATIENCE))
+        .hasMessageContaining("the limit is 12000");
     assertThatThrownBy(() -> client.admin().inspect("a"))
         .isInstanceOf(MutexUnavailableException.class)
         .hasMessageContaining("19001 children");
     assertThat(hold.isValid()).isTrue();
     assertThat(proxy.traffic().connections()).isEqualTo(1);
+  }
+
+  @Test
+  void aQueueOfTheLongestNamesCanBeListedByAnyClient() {
+    String id = UUID.randomUUID().toString();
+    LockRequest longest =
+        new LockRequest("a", id, Holder.thisProcess(""), true, 0, Limits.MAX_PERMITS, 1);
+    int bytesEach = 4 + NodeName.prefixFor(longest).length() + NodeName.SEQUENCE_LENGTH;
+
+    assertThat(100 + bytesEach * NodeName.MAX_LISTABLE)
+        .isLessThan(ZKClientConfig.CLIENT_MAX_PACKET_LENGTH_DEFAULT);
+  }
+
+  @Test
+  void oneClientsReadersHaveAConstantCostEach() throws Exception {
+    Form.SHARED.of(client(), "a").acquire(PATIENCE);
+    FaultProxy proxy = proxy();
+    Mutex reader = Form.SHARED.of(client(proxy, "10m"), "a");
+
+    for (int i = 0; i < 600; i++) {
+      reader.acquire(PATIENCE);
+    }
+
+    // A listing for each would come to some 22 kB a reader.
+    assertThat(proxy.traffic().bytesToClient() / 600).isLessThan(2_000);
   }
 
   @Test

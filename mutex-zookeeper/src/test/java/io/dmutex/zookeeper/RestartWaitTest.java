@@ -286,8 +286,10 @@ class RestartWaitTest extends ZooKeeperTestBase {
   }
 
   private static void assertWaits(MutexClient client) {
-    assertThatThrownBy(() -> client.mutex("b").tryAcquire())
-        .isInstanceOf(MutexUnavailableException.class)
-        .hasMessageContainingAll("may have forgotten a hold", "restart-wait");
+    for (Form form : Form.values()) {
+      assertThatThrownBy(() -> form.of(client, "b").tryAcquire())
+          .isInstanceOf(MutexUnavailableException.class)
+          .hasMessageContainingAll("may have forgotten a hold", "restart-wait");
+    }
   }
 }

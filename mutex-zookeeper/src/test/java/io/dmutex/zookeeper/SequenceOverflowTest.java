@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.dmutex.Hold;
 import io.dmutex.Mutex;
 import io.dmutex.MutexClient;
+import io.dmutex.MutexOptions;
 import io.dmutex.MutexUnavailableException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -20,6 +21,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A lock's node near the end of its 32-bit counter. Only a server in this JVM can be set so. */
@@ -68,6 +70,23 @@ class SequenceOverflowTest extends ZooKeeperTestBase {
     }
 
     assertThat(admin.checkExists().forPath(PATH).getCversion()).isBetween(0, 1_000);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"SHARED", "PERMIT"})
+  void holdersDrainAndAMinimumHoldOutlastsTheReset(Form form) throws Exception {
+    MutexOptions anHour = MutexOptions.defaults().withMinHold(Duration.ofHours(1));
+    Hold kept = form.of(ownClient(), "a", anHour).acquire(PATIENCE);
+    setCounter(Integer.MAX_VALUE);
+    CompletableFuture<Hold> next = form.of(ownClient(), "a").acquireAsync(PATIENCE);
+    await().during(Duration.ofMillis(300)).until(() -> !next.isDone());
+
+    kept.close();
+
+    assertThat(get(next).fencingToken()).isGreaterThan(kept.fencingToken());
+    get(next).close();
+    assertThat(admin.checkExists().forPath(PATH).getCversion()).isBetween(0, 1_000);
+    assertThat(ownClient().mutex("a").tryAcquire()).isEmpty();
   }
 
   @Test

@@ -10,6 +10,7 @@ import io.dmutex.MutexInfo;
 import io.dmutex.MutexOptions;
 import io.dmutex.MutexUnavailableException;
 import io.dmutex.spi.Holder;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,8 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.data.Stat;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Pins what is stored. Clients of every release share it, so it cannot change. */
 class StoredFormatTest extends ZooKeeperTestBase {
@@ -37,6 +40,66 @@ class StoredFormatTest extends ZooKeeperTestBase {
     assertThat(stat.getEphemeralOwner()).isNotZero();
     assertThat(stat.getCzxid()).isEqualTo(hold.fencingToken());
     assertThat(outsider().getData().forPath(root + "/orders")).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "SHARED, 0, s",
+    "PERMIT, 0, 2",
+    "EXCLUSIVE, 60, m",
+    "SHARED, 60, sm",
+    "PERMIT, 60, 2m"
+  })
+  void aNodesNameStatesItsLimitAndWhetherItHasAMinimum(Form form, int seconds, String stated)
+      throws Exception {
+    MutexOptions options = MutexOptions.defaults().withMinHold(Duration.ofSeconds(seconds));
+    Hold hold = form.of(client(), "a", options).acquire(PATIENCE);
+
+    assertThat(children(root + "/a"))
+        .containsExactly("_c_" + hold.id() + "-lock-" + stated + "__WRIT__.lock-0000000000");
+  }
+
+  @Test
+  void aMinimumHoldIsAPersistentRecordBesideTheLock() throws Exception {
+    MutexOptions options =
+        MutexOptions.defaults().withMinHold(Duration.ofMinutes(1)).withLabel("a é");
+    Hold hold = client().mutex("a/b", options).acquire(PATIENCE);
+    hold.close();
+
+    Stat stat = new Stat();
+    String path = root + "/dmutex%min-a%2Fb/_c_" + hold.id() + "-lock-m__WRIT__.lock-0000000000";
+    Holder self = Holder.thisProcess("");
+    assertThat(outsider().getData().storingStatIn(stat).forPath(path))
+        .asString(UTF_8)
+        .isEqualTo("dmutex/1 60000 %s %s %s a é", hold.fencingToken(), self.pid(), self.host());
+    assertThat(stat.getEphemeralOwner()).isZero();
+    assertThat(children(root + "/a%2Fb")).isEmpty();
+  }
+
+  @Test
+  void aMinimumHoldInTheDocumentedFormatIsRead() throws Exception {
+    String id = UUID.randomUUID().toString();
+    String path = root + "/dmutex%min-a/_c_" + id + "-lock-3m__WRIT__.lock-0000000007";
+    outsider()
+        .create()
+        .creatingParentsIfNeeded()
+        .forPath(path, "dmutex/1 600000 42 4711 web-3 two words".getBytes(UTF_8));
+    Instant since = Instant.ofEpochMilli(outsider().checkExists().forPath(path).getCtime());
+
+    MutexInfo shown = client().admin().inspect("a").orElseThrow();
+
+    assertThat(shown)
+        .extracting(
+            MutexInfo::holdId,
+            MutexInfo::token,
+            MutexInfo::pid,
+            MutexInfo::host,
+            MutexInfo::label,
+            MutexInfo::since)
+        .containsExactly(id, 42L, 4711L, "web-3", "two words", since);
+    assertThat(shown.permits()).hasValue(3);
+    assertThat(shown.minHoldUntil()).contains(since.plusSeconds(600));
+    assertThat(client().mutex("a").tryAcquire()).isEmpty();
   }
 
   @Test

@@ -5,11 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
 import io.dmutex.MutexInfo;
+import io.dmutex.MutexOptions;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Clients of one root whose {@code token-floor}s differ. */
 class TokenFloorTest extends ZooKeeperTestBase {
@@ -63,6 +67,20 @@ class TokenFloorTest extends ZooKeeperTestBase {
 
     long czxid = outsider().checkExists().forPath(nodeOf(hold, root + "/a")).getCzxid();
     assertThat(hold.fencingToken()).isEqualTo(czxid + FLOOR);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"SHARED", "PERMIT"})
+  void everyHolderIsShownWithTheFloorOfItsOwnGrant(Form form) throws Exception {
+    MutexOptions anHour = MutexOptions.defaults().withMinHold(Duration.ofHours(1));
+    Hold before = form.of(client(), "a", anHour).acquire(PATIENCE);
+    before.close();
+    Hold after = form.of(withFloor(FLOOR), "a").acquire(PATIENCE);
+
+    assertThat(after.fencingToken()).isGreaterThan(FLOOR);
+    assertThat(client().admin().holders("a"))
+        .map(MutexInfo::token)
+        .containsExactly(before.fencingToken(), after.fencingToken());
   }
 
   @Test

@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
+import io.dmutex.MutexInfo;
 import io.dmutex.MutexUnavailableException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.apache.curator.framework.recipes.locks.InterProcessMutex;
+import org.apache.zookeeper.ZooDefs;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -40,6 +42,20 @@ class TopLevelTest extends ZooKeeperTestBase {
         .isInstanceOf(MutexUnavailableException.class)
         .hasMessageContaining("keeps its own nodes");
     assertThat(children("/zookeeper")).containsExactlyInAnyOrder("config", "quota");
+  }
+
+  @Test
+  void listPassesOverOtherSoftwaresNodes() throws Exception {
+    outsider().create().creatingParentsIfNeeded().forPath(root + "-brokers/0");
+    outsider().create().withACL(everyone(ZooDefs.Perms.CREATE)).forPath(root + "-secret");
+    outsider().create().forPath(root + "-secret/key");
+    new InterProcessMutex(outsider(), root + "-theirs").acquire();
+    MutexClient client = atTheTop();
+    client.mutex(name).acquire(PATIENCE);
+
+    assertThat(client.admin().list(name, 10))
+        .map(MutexInfo::name)
+        .containsExactly(name, name + "-theirs");
   }
 
   private MutexClient atTheTop() {

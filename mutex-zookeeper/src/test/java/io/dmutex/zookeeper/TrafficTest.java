@@ -3,6 +3,7 @@ package io.dmutex.zookeeper;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dmutex.Hold;
+import io.dmutex.Mutex;
 import io.dmutex.MutexClient;
 import io.dmutex.testkit.proxy.Direction;
 import io.dmutex.testkit.proxy.FaultProxy;
@@ -12,6 +13,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Counts what crosses the network. With a lease this long, no heartbeat falls into a count. */
 class TrafficTest extends ZooKeeperTestBase {
@@ -32,6 +35,65 @@ class TrafficTest extends ZooKeeperTestBase {
     assertThat(roundTrips(proxy, client, "first")).as("as the client's first").isEqualTo(2);
     assertThat(roundTrips(proxy, client, "fresh")).as("on a new name").isEqualTo(2);
     assertThat(roundTrips(proxy, client, "fresh")).as("on a name just used").isEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"SHARED", "PERMIT"})
+  void aFreePlaceTakesOneRoundTripAlsoBesideAnotherHolder(Form form) throws Exception {
+    form.of(quietClient(), "held").acquire(PATIENCE);
+    FaultProxy proxy = proxy();
+    MutexClient client = client(proxy, NO_HEARTBEAT);
+    client.admin().inspect("connected");
+    settle(proxy);
+    proxy.delay(Direction.TO_CLIENT, DELAY);
+
+    for (String name : List.of("fresh", "held")) {
+      Traffic before = proxy.traffic();
+      form.of(client, name).acquire(PATIENCE);
+      assertThat(proxy.traffic().since(before).roundTrips()).as(name).isOne();
+    }
+  }
+
+  @Test
+  void theReadersAtTheHeadEnterWithoutARequest() throws Exception {
+    Hold writer = quietClient().mutex("a").acquire(PATIENCE);
+    FaultProxy proxy = proxy();
+    List<MutexClient> clients = List.of(client(proxy, NO_HEARTBEAT), client(proxy, NO_HEARTBEAT));
+    List<CompletableFuture<Hold>> readers = new ArrayList<>();
+    for (int i = 0; i < 6; i++) {
+      readers.add(queue(clients.get(i % 2), Form.SHARED, "a"));
+    }
+    Traffic before = settle(proxy);
+
+    writer.close();
+
+    for (CompletableFuture<Hold> reader : readers) {
+      get(reader);
+    }
+    assertThat(proxy.traffic().since(before).requests()).isZero();
+  }
+
+  @Test
+  void aPermitIsHandedOverWithoutARequestAndWakesNobodyFarBack() throws Exception {
+    Mutex permit = Form.PERMIT.of(quietClient(), "a");
+    permit.acquire(PATIENCE);
+    Hold newer = permit.acquire(PATIENCE);
+    FaultProxy first = proxy();
+    CompletableFuture<Hold> next = queue(client(first, NO_HEARTBEAT), Form.PERMIT, "a");
+    queue(quietClient(), Form.PERMIT, "a");
+    queue(quietClient(), Form.PERMIT, "a");
+    FaultProxy rest = proxy();
+    for (int i = 0; i < 4; i++) {
+      queue(client(rest, NO_HEARTBEAT), Form.PERMIT, "a");
+    }
+    Traffic before = settle(rest);
+    first.delay(Direction.TO_SERVER, PATIENCE.multipliedBy(2));
+
+    newer.close();
+    get(next);
+
+    first.heal();
+    assertThat(settle(rest).since(before).bytesToClient()).isZero();
   }
 
   @Test

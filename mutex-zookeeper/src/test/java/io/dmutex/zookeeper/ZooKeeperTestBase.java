@@ -9,6 +9,7 @@ import io.dmutex.testkit.internal.ClientTestBase;
 import io.dmutex.testkit.proxy.FaultProxy;
 import io.dmutex.testkit.server.ServerExtension;
 import io.dmutex.testkit.server.ZooKeeperServer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -19,6 +20,8 @@ import org.apache.curator.framework.CuratorFrameworkFactory;
 import org.apache.curator.retry.RetryOneTime;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.ZooDefs;
+import org.apache.zookeeper.data.ACL;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -90,6 +93,19 @@ abstract class ZooKeeperTestBase extends ClientTestBase {
   /** Returns the root's children, without the marker's two nodes. */
   final List<String> lockNodes() throws Exception {
     return children(root).stream().filter(name -> !name.startsWith("dmutex%marker")).toList();
+  }
+
+  static List<ACL> everyone(int permissions) {
+    // ZooKeeper asks the list whether it contains null, which List.of refuses to answer.
+    return new ArrayList<>(List.of(new ACL(permissions, ZooDefs.Ids.ANYONE_ID_UNSAFE)));
+  }
+
+  /** Queues a waiter of any form behind a holder, and returns once the server counts it. */
+  static CompletableFuture<Hold> queue(MutexClient client, Form form, String name) {
+    int before = waiters(client, name);
+    CompletableFuture<Hold> waiter = form.of(client, name).acquireAsync(PATIENCE.multipliedBy(2));
+    await().until(() -> waiters(client, name) > before);
+    return waiter;
   }
 
   /** Completes when a loss listener has ended that takes longer than a successor needs. */
