@@ -145,6 +145,19 @@ class MinHoldTest extends ZooKeeperTestBase {
   }
 
   @Test
+  void singleAttemptsAreBusyUntilTheVeryEnd() throws Exception {
+    Mutex rival = client().mutex("a");
+    Duration minimum = Duration.ofMillis(700);
+    Hold kept = client().mutex("a", atLeast(minimum)).acquire(PATIENCE);
+    long began = outsider().checkExists().forPath(nodeOf(kept, root + "/a")).getCtime();
+    kept.close();
+
+    await().until(() -> rival.tryAcquire().isPresent());
+
+    assertThat(System.currentTimeMillis() - began).isGreaterThanOrEqualTo(minimum.toMillis());
+  }
+
+  @Test
   void aLivingClientRemovesItsOwn() throws Exception {
     client().mutex("a", atLeast(Duration.ofMillis(300))).acquire(PATIENCE).close();
 
