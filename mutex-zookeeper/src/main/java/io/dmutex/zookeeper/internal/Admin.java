@@ -30,9 +30,6 @@ import java.util.function.UnaryOperator;
 final class Admin {
   private static final int INSPECTED_AT_ONCE = 64;
 
-  private static final UnaryOperator<List<NodeName>> OLDEST =
-      holders -> holders.stream().limit(1).toList();
-
   private final Session session;
   private final Layout layout;
   private final MarkerNode markerNode;
@@ -54,7 +51,7 @@ final class Admin {
       void ask(Pipeline pipeline) {
         find(
             name,
-            OLDEST,
+            Admin::oldest,
             pipeline,
             held -> answer.complete(held.stream().map(Held::info).findFirst()));
       }
@@ -109,7 +106,7 @@ final class Admin {
         for (String name : List.copyOf(asked)) {
           find(
               name,
-              OLDEST,
+              Admin::oldest,
               pipeline,
               held -> {
                 held.forEach(it -> found.add(it.info()));
@@ -310,6 +307,10 @@ final class Admin {
         answer.completeExceptionally(session.problem());
       }
     }
+  }
+
+  private static List<NodeName> oldest(List<NodeName> holders) {
+    return holders.stream().limit(1).toList();
   }
 
   /** Deleting its node would let the next waiter begin before it has been told. */
