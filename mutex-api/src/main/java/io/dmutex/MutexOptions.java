@@ -42,7 +42,8 @@ public final class MutexOptions {
 
   /**
    * Sets the longest hold. At that time after the grant the hold is lost, its listeners are told,
-   * and the lock is freed, so that a hung holder cannot block others for ever.
+   * and the lock is freed, so that a hung holder cannot block others for ever. A leader's work has
+   * up to a lease to return first.
    */
   public MutexOptions withMaxHold(Duration maxHold) {
     if (maxHold.isNegative() || maxHold.isZero()) {

@@ -7,6 +7,7 @@ import io.dmutex.MutexUnavailableException;
 import io.dmutex.internal.concurrent.Failures;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -15,11 +16,14 @@ import org.slf4j.LoggerFactory;
  * Stands for a lock again and again, and has a {@link Term} each time that it wins.
  *
  * <pre>
- * standing ──granted──▶ in a term ──the work has returned──▶ pausing ──▶ standing
+ * pausing ──▶ standing ──granted──▶ in a term ──the work has returned──▶ pausing
  * </pre>
  *
  * <p>Invariant: it has one acquisition or one term at a time, and each term rests on a new
  * acquisition. Once it is stopping it begins neither.
+ *
+ * <p>Every event only {@link #wake}s it, and it then looks for itself what is due. The engine wakes
+ * it regularly too, so a step that a lack of memory has cut short is made up for.
  */
 final class Candidate implements Leadership {
   private static final Logger LOG = LoggerFactory.getLogger(Candidate.class);
@@ -30,45 +34,38 @@ final class Candidate implements Leadership {
   private final Engine engine;
   private final LockSpec lock;
   private final LeaderWork work;
+  private final AtomicBoolean stopping = new AtomicBoolean();
 
-  /** Completes when it is stopping, and nothing of its own is left at the backend. */
+  /** Completes when it is stopping, and has neither an acquisition nor a term. */
   private final CompletableFuture<Void> stopped = new CompletableFuture<>();
 
-  /** Whether it has failed to stand since its last term, and has said so. */
-  private volatile boolean failing;
-
-  // Guarded by this monitor.
+  // Changed only by tasks of the engine's timer.
+  private volatile @Nullable Term term;
+  private volatile CompletableFuture<?> withdrawn = Outcome.NOTHING_TO_WAIT_FOR;
   private @Nullable Acquisition standing;
-  private @Nullable Term term;
-  private boolean pausing = true;
-  private boolean stopping;
+  private long pauseEnd;
 
-  private Candidate(Engine engine, LockSpec lock, LeaderWork work) {
+  /** Whether it has failed to stand since its last term, and has said so. */
+  private boolean failing;
+
+  Candidate(Engine engine, LockSpec lock, LeaderWork work) {
     this.engine = engine;
     this.lock = lock;
     this.work = work;
-  }
-
-  static Candidate start(Engine engine, LockSpec lock, LeaderWork work) {
-    engine.requireOpen();
-    Candidate candidate = new Candidate(engine, lock, work);
-    engine.candidates.add(candidate);
-    candidate.stopped.thenRun(() -> engine.candidates.remove(candidate));
-    candidate.stand();
-    return candidate;
+    pauseEnd = engine.now();
   }
 
   @Override
   public boolean isLeader() {
-    Term present = term();
+    Term present = term;
     return present != null && present.isUnderWay();
   }
 
   @Override
   public void resign() {
-    Term present = term();
-    if (present != null) {
-      present.end();
+    Term present = term;
+    if (present != null && present.isUnderWay()) {
+      present.interrupt();
     }
   }
 
@@ -83,66 +80,67 @@ final class Candidate implements Leadership {
     return "Leadership of " + lock;
   }
 
+  /** Has it take the steps that are due. */
+  void wake() {
+    engine.timer.execute(this::advance);
+  }
+
   /** Begins to close. */
   void stop() {
-    Acquisition waiting;
-    boolean idle;
-    synchronized (this) {
-      stopping = true;
-      waiting = standing;
-      idle = pausing;
+    if (stopping.compareAndSet(false, true)) {
+      Term present = term;
+      if (present != null) {
+        present.interrupt();
+      }
     }
-    if (idle) {
-      stopped.complete(null);
-    } else if (waiting != null) {
-      waiting.cancel();
-    }
-    resign();
+    wake();
   }
 
   /** Waits for the end of {@link #stop}, unless the caller is the work that it would wait for. */
   void awaitStop(long nanos) {
-    Term present = term();
+    Term present = term;
     if (present == null || !present.isOnCurrentThread()) {
       Waits.awaitUninterruptibly(stopped, nanos);
+      Waits.awaitUninterruptibly(withdrawn, Math.min(nanos, Waits.CLEAN_UP_GRACE));
     }
   }
 
-  /** Stops counting on the client's threads, which have ended. A term still ends by itself. */
-  void abandon() {
-    stop();
-    if (term() == null) {
+  private void advance() {
+    Acquisition acquisition = standing;
+    if (acquisition != null && stopping.get()) {
+      acquisition.cancel();
+    }
+    if (acquisition != null && acquisition.outcome().isDone()) {
+      decided(acquisition.outcome().join());
+      standing = null;
+    }
+    Term present = term;
+    if (present != null && present.isOver()) {
+      pause(present.wasInterrupted() ? 0 : PAUSE);
+      term = null;
+    }
+    if (standing != null || term != null) {
+      return;
+    }
+    if (stopping.get()) {
+      engine.candidates.remove(this);
       stopped.complete(null);
+    } else if (engine.now() - pauseEnd >= 0) {
+      stand();
     }
   }
 
   private void stand() {
-    synchronized (this) {
-      if (stopping) {
-        return;
-      }
-      pausing = false;
-    }
-    Acquisition acquisition;
     try {
-      acquisition = Acquisition.start(engine, lock, /* waits= */ true, Waits.FOR_EVER, null);
-    } catch (IllegalStateException clientClosed) {
-      stopAfter(Outcome.NOTHING_TO_WAIT_FOR);
-      return;
-    } catch (MutexUnavailableException | OutOfMemoryError noRoom) {
-      standAgainAfterFailure(noRoom);
-      return;
-    }
-    boolean withdraw;
-    synchronized (this) {
+      Acquisition acquisition =
+          Acquisition.start(engine, lock, /* waits= */ true, Waits.FOR_EVER, null);
       standing = acquisition;
-      withdraw = stopping;
+      acquisition.outcome().thenRun(this::wake);
+    } catch (IllegalStateException clientClosed) {
+      stop();
+    } catch (MutexUnavailableException noRoom) {
+      failed(noRoom);
     }
-    if (withdraw) {
-      acquisition.cancel();
-    }
-    // Not on the backend's thread, since starting a thread or writing to the log can block.
-    acquisition.outcome().thenAcceptAsync(this::decided, engine.threads.interrupts());
   }
 
   private void decided(Outcome outcome) {
@@ -150,65 +148,45 @@ final class Candidate implements Leadership {
     if (hold != null) {
       beginTerm(hold);
     } else if (outcome.type() == MutexEvent.Type.CANCELLED) {
-      stopAfter(outcome.cleanedUp());
+      withdrawn = outcome.cleanedUp();
+      stopping.set(true);
     } else {
-      standAgainAfterFailure(engine.unavailable("acquire " + lock, "it refused", outcome.cause()));
+      failed(engine.unavailable("acquire " + lock, "it refused", outcome.cause()));
     }
   }
 
   private void beginTerm(EngineHold hold) {
-    Term next = new Term(engine, lock, hold, work);
-    boolean wanted;
-    synchronized (this) {
-      standing = null;
-      wanted = !stopping;
-      term = wanted ? next : null;
-    }
-    if (!wanted) {
-      stopAfter(hold.discard());
+    Term next = new Term(engine, lock, hold, work, this::wake);
+    term = next;
+    // Asked after the term is set, so that either this or stop() sees the other.
+    if (stopping.get()) {
+      term = null;
+      withdrawn = hold.discard();
       return;
     }
     try {
-      next.begin().thenAccept(cutShort -> standAgainAfter(cutShort ? 0 : PAUSE));
+      engine.threads.leaders().execute(next);
       failing = false;
     } catch (OutOfMemoryError noThread) {
-      hold.discard();
-      standAgainAfterFailure(noThread);
-    }
-  }
-
-  private void standAgainAfterFailure(Throwable failure) {
-    boolean first = !failing;
-    failing = true;
-    standAgainAfter(PAUSE);
-    if (first) {
-      Failures.warn(LOG, "Could not stand for {}; trying again every second", lock, failure);
-    }
-  }
-
-  private void standAgainAfter(long nanos) {
-    boolean again;
-    synchronized (this) {
-      standing = null;
       term = null;
-      pausing = true;
-      again = !stopping;
-    }
-    if (again) {
-      engine.timer.after(nanos, this::stand);
-    } else {
-      stopped.complete(null);
+      hold.discard();
+      failed(noThread);
     }
   }
 
-  private void stopAfter(CompletableFuture<?> cleanUp) {
-    synchronized (this) {
-      stopping = true;
+  private void failed(Throwable failure) {
+    pause(PAUSE);
+    if (!failing) {
+      failing = true;
+      Runnable warn =
+          () -> Failures.warn(LOG, "Could not stand for {}; trying every second", lock, failure);
+      // Elsewhere, since a slow log must not hold up the timer.
+      Failures.contain(() -> engine.threads.callbacks().execute(warn));
     }
-    engine.timer.atMost(Waits.CLEAN_UP_GRACE, cleanUp).thenRun(() -> stopped.complete(null));
   }
 
-  private synchronized @Nullable Term term() {
-    return term;
+  private void pause(long nanos) {
+    pauseEnd = engine.now() + nanos;
+    engine.timer.after(nanos, this::advance);
   }
 }

@@ -2,7 +2,11 @@ package io.dmutex.internal.engine;
 
 import io.dmutex.internal.concurrent.Scheduler;
 import java.time.Duration;
+import java.util.HashSet;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The time before a client closes, in which work under a lock may finish and no other begins. */
@@ -22,9 +26,10 @@ final class Drain {
   /** Fails the waiters, and returns a future for the end of the last open hold. */
   CompletableFuture<Void> begin() {
     begun = true;
+    Set<Thread> holding = holdingThreads();
     table.waiters().stream()
         .map(Claim::acquisition)
-        .filter(acquisition -> !admits(acquisition))
+        .filter(acquisition -> !holding.contains(acquisition.caller()))
         .forEach(Acquisition::cancel);
     CompletableFuture<Void> drained = new CompletableFuture<>();
     watch(drained);
@@ -37,8 +42,15 @@ final class Drain {
 
   /** A thread that has a hold may need further locks to finish its work. */
   boolean admits(Acquisition wanted) {
-    Thread caller = wanted.caller();
-    return !begun || (caller != null && holders().anyMatch(other -> caller.equals(other.caller())));
+    return !begun || holdingThreads().contains(wanted.caller());
+  }
+
+  /** Returns the threads that have acquired a valid hold, or own one as a leader's does. */
+  private Set<Thread> holdingThreads() {
+    Stream<Thread> owners =
+        table.owners().stream().filter(owner -> owner.hold().isValid()).map(Ownership::thread);
+    return Stream.concat(holders().map(Acquisition::caller).filter(Objects::nonNull), owners)
+        .collect(Collectors.toCollection(HashSet::new));
   }
 
   private void watch(CompletableFuture<Void> drained) {

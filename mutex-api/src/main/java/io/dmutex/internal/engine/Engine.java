@@ -7,10 +7,8 @@ import io.dmutex.spi.Holder;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +40,7 @@ final class Engine {
   final LockTable table = new LockTable();
   final ThreadOwners owners = new ThreadOwners(this);
   final Drain drain;
-  final Set<Candidate> candidates = ConcurrentHashMap.newKeySet();
+  final Candidates candidates = new Candidates(this);
 
   private final Holder unlabelled = Holder.thisProcess("");
   private final UUID firstId = UUID.randomUUID();
@@ -154,19 +152,12 @@ final class Engine {
         "Could not %s: %s is unavailable: %s".formatted(action, backend.describe(), why), cause);
   }
 
-  /** Has every candidate end its term, and stand no more. */
-  void stopCandidates() {
-    candidates.forEach(Candidate::stop);
-  }
-
   void close() {
     if (closed.get()) {
       return;
     }
     // First, so that a leader's work can finish under a valid hold and with other locks.
-    stopCandidates();
-    long patience = now() + backend.timing().lease().toNanos();
-    candidates.forEach(candidate -> candidate.awaitStop(patience - now()));
+    candidates.closeAll(backend.timing().lease().toNanos());
     if (!closed.compareAndSet(false, true)) {
       return;
     }
@@ -196,7 +187,6 @@ final class Engine {
     } finally {
       table.claims().forEach(Claim::abandon);
       threads.stop(timeoutNanos);
-      candidates.forEach(Candidate::abandon);
     }
   }
 
@@ -209,6 +199,7 @@ final class Engine {
   private void sweep() {
     table.grants().forEach(claim -> claim.acquisition().watchHoldOf(claim));
     owners.releaseForEndedThreads();
+    timer.after(0, candidates::wakeAll);
   }
 
   private void sweepIfWoken() {

@@ -120,7 +120,7 @@ public final class EngineClient implements MutexClient {
     } catch (IllegalStateException closed) {
       admin = Optional.empty();
     }
-    admin.ifPresent(open -> open.engine().stopCandidates());
+    admin.ifPresent(open -> open.engine().candidates.stopAll());
     return admin
         .map(open -> open.engine().drain.begin())
         .orElseGet(() -> CompletableFuture.completedFuture(null));

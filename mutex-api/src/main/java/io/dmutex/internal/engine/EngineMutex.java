@@ -128,7 +128,7 @@ record EngineMutex(Engine engine, LockSpec lock) implements ReentrantMutex {
     if (lock.limit() == Limits.SHARED) {
       throw new UnsupportedOperationException("Every candidate would lead at once on " + lock);
     }
-    return Candidate.start(engine, lock, work);
+    return engine.candidates.start(lock, work);
   }
 
   @Override

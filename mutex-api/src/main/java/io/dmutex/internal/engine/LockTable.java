@@ -1,5 +1,6 @@
 package io.dmutex.internal.engine;
 
+import io.dmutex.spi.Limits;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -145,7 +146,9 @@ final class LockTable {
 
     /** A waiter may be held back only behind a claim whose end will send it. */
     int atLeastOne(int maxSent) {
-      return grants.isEmpty() ? Math.max(1, maxSent) : maxSent;
+      boolean taken =
+          !grants.isEmpty() && grants.iterator().next().acquisition().limit() == Limits.EXCLUSIVE;
+      return taken ? maxSent : Math.max(1, maxSent);
     }
 
     boolean isEmpty() {

@@ -8,6 +8,7 @@ import io.dmutex.internal.concurrent.Scheduler;
 import io.dmutex.internal.concurrent.Suspensions;
 import io.dmutex.internal.concurrent.SystemScheduler;
 import io.dmutex.internal.config.Timing;
+import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedTransferQueue;
 import java.util.concurrent.ThreadFactory;
@@ -31,6 +32,9 @@ final class SystemThreads implements EngineThreads {
           threads.factory("events"),
           (afterStop, unused) -> {});
   private final Suspensions suspensions;
+
+  /** Apart, since a leader's work has had its time by {@link #stop}. */
+  private final DaemonThreads leaders = new DaemonThreads();
 
   SystemThreads(Suspensions suspensions) {
     this.suspensions = suspensions;
@@ -74,7 +78,7 @@ final class SystemThreads implements EngineThreads {
 
   @Override
   public Executor leaders() {
-    return work -> threads.factory("leader").newThread(work).start();
+    return work -> leaders.factory("leader").newThread(work).start();
   }
 
   @Override
@@ -97,6 +101,7 @@ final class SystemThreads implements EngineThreads {
     events.shutdown();
     timer.stop();
     deadlines.stop();
+    leaders.awaitEnd(Duration.ofNanos(Waits.CLEAN_UP_GRACE));
     threads.awaitEnd(Timing.DEFAULT.timeout());
   }
 }

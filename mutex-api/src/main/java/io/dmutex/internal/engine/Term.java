@@ -17,13 +17,14 @@ import org.slf4j.LoggerFactory;
  * <p>Invariant: the hold is released only after the work has returned. A hold that is lost is kept
  * from its successor for the work's sake too, but for no longer than a lease.
  */
-final class Term {
+final class Term implements Runnable {
   private static final Logger LOG = LoggerFactory.getLogger(Term.class);
 
   private final Engine engine;
   private final LockSpec lock;
   private final EngineHold hold;
   private final LeaderWork work;
+  private final Runnable onOver;
   private final CompletableFuture<Void> workReturned = new CompletableFuture<>();
 
   /** Not a monitor, since an interrupt closes the thread's channel, which can block. */
@@ -32,64 +33,63 @@ final class Term {
   /** Set only while the work runs. */
   private volatile @Nullable Thread worker;
 
-  private volatile boolean cutShort;
+  private volatile boolean interrupted;
+  private volatile boolean over;
 
-  Term(Engine engine, LockSpec lock, EngineHold hold, LeaderWork work) {
+  /** Prepares a term, which a new thread must {@link #run}. */
+  Term(Engine engine, LockSpec lock, EngineHold hold, LeaderWork work, Runnable onOver) {
     this.engine = engine;
     this.lock = lock;
     this.hold = hold;
     this.work = work;
-  }
-
-  /**
-   * Starts the work.
-   *
-   * @return completes after the release, with whether the term was ended from outside
-   */
-  CompletableFuture<Boolean> begin() {
-    CompletableFuture<Boolean> over = new CompletableFuture<>();
-    engine
-        .threads
-        .leaders()
-        .execute(
-            () -> {
-              try {
-                serve();
-              } finally {
-                over.complete(cutShort);
-              }
-            });
-    return over;
+    this.onOver = onOver;
   }
 
   boolean isUnderWay() {
-    return !cutShort && !workReturned.isDone() && hold.isValid();
+    return !interrupted && hold.isValid();
+  }
+
+  /** Tells whether the work has returned and the lock has been released. */
+  boolean isOver() {
+    return over;
+  }
+
+  boolean wasInterrupted() {
+    return interrupted;
   }
 
   boolean isOnCurrentThread() {
     return Thread.currentThread().equals(worker);
   }
 
-  /** Interrupts the work, once, or keeps it from starting. */
-  void end() {
+  /** Interrupts the work, or keeps it from starting. */
+  void interrupt() {
     guard.lock();
     try {
+      interrupted = true;
       Thread running = worker;
-      if (!cutShort) {
-        cutShort = true;
-        if (running != null) {
-          running.interrupt();
-        }
+      if (running != null) {
+        running.interrupt();
       }
     } finally {
       guard.unlock();
     }
   }
 
+  @Override
+  public void run() {
+    try {
+      serve();
+    } finally {
+      over = true;
+      onOver.run();
+    }
+  }
+
   private void serve() {
     try {
-      hold.coverWork(this::end, workReturned);
-      if (setWorker(Thread.currentThread())) {
+      hold.coverWork(this::interrupt, workReturned);
+      if (hold.isValid() && setWorker(Thread.currentThread())) {
         runWork();
       }
     } finally {
@@ -119,7 +119,7 @@ final class Term {
   }
 
   private boolean isHowWorkStops(Throwable failure) {
-    return (cutShort || !hold.isValid())
+    return (interrupted || !hold.isValid())
         && (failure instanceof InterruptedException || failure instanceof MutexLostException);
   }
 
@@ -127,8 +127,8 @@ final class Term {
   private boolean setWorker(@Nullable Thread thread) {
     guard.lock();
     try {
-      worker = cutShort ? null : thread;
-      return !cutShort;
+      worker = interrupted ? null : thread;
+      return !interrupted;
     } finally {
       guard.unlock();
     }

@@ -1,6 +1,7 @@
 package io.dmutex.internal.engine;
 
 import io.dmutex.Hold;
+import io.dmutex.MutexLostException;
 import io.dmutex.internal.text.Names;
 import io.dmutex.spi.Limits;
 import java.util.ArrayList;
@@ -64,9 +65,13 @@ final class ThreadOwners {
         if (hold == null) {
           return null;
         }
-        List<Ownership> earlier = List.copyOf(entered);
+        try {
+          entered.forEach(owner -> owner.hold().ensureValid()); // They may be lost by now.
+        } catch (MutexLostException e) {
+          hold.discard();
+          throw e;
+        }
         entered.add(Ownership.of(engine.table, hold, limit));
-        earlier.forEach(owner -> owner.hold().ensureValid()); // They may be lost by now.
       }
       complete = true;
       return new ThreadHold(lock, entered);

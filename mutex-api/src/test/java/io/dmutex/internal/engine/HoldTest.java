@@ -14,6 +14,7 @@ import io.dmutex.internal.config.Timing;
 import io.dmutex.internal.engine.ScriptedBackend.Request;
 import io.dmutex.spi.Attempt;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -121,6 +122,24 @@ class HoldTest {
     client.mutex("open", KEPT).acquire();
     assertThat(closing(client)).succeedsWithin(SOON);
     assertThat(backend.next().ended()).isCompletedWithValue(true);
+  }
+
+  @Test
+  void aReentryThatFailsLeavesNoMinimumOnTheNamesThatItAdded() throws Exception {
+    try (MutexClient client = MutexClients.of(backend)) {
+      client.mutex("a").asLock().lockInterruptibly();
+      Request outer = backend.next();
+      backend.onRequest =
+          inner -> {
+            outer.listener().lost("its session expired");
+            inner.grant();
+          };
+
+      assertThatThrownBy(() -> client.allOf(List.of("a", "b"), KEPT).call(SOON, Hold::id))
+          .isInstanceOf(MutexLostException.class);
+
+      assertThat(backend.next().ended()).isCompletedWithValue(false);
+    }
   }
 
   @Test

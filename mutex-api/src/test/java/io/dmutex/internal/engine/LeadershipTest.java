@@ -1,14 +1,19 @@
 package io.dmutex.internal.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dmutex.Hold;
 import io.dmutex.LeaderWork;
 import io.dmutex.Leadership;
 import io.dmutex.MutexClient;
 import io.dmutex.internal.MutexClients;
+import io.dmutex.internal.concurrent.Suspensions;
 import io.dmutex.internal.config.Timing;
 import io.dmutex.internal.engine.ScriptedBackend.Request;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,6 +23,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
@@ -89,17 +95,78 @@ class LeadershipTest {
   @Test
   void drainingEndsTheTermInsteadOfWaitingForIt() throws Exception {
     try (MutexClient client = MutexClients.of(backend)) {
+      CompletableFuture<String> checkpoint = new CompletableFuture<>();
+      backend.onRequest = Request::grant;
       client
           .mutex("a")
           .lead(
               hold -> {
-                terms.add(hold);
-                new CountDownLatch(1).await();
+                try {
+                  terms.add(hold);
+                  new CountDownLatch(1).await();
+                } finally {
+                  checkpoint.complete(client.mutex("checkpoint").call(SOON, Hold::id));
+                }
               });
-      backend.next().grant();
       terms.take();
 
       assertThat(EngineClient.drain(client)).succeedsWithin(SOON);
+
+      assertThat(checkpoint).isCompleted();
+      assertThatIllegalStateException().isThrownBy(() -> client.mutex("b").lead(deafToInterrupts));
+    }
+  }
+
+  @Test
+  void aLossAndClosingInterruptWorkThatIsWindingDownAfterResigning() throws Exception {
+    try (MutexClient client = MutexClients.of(backend)) {
+      Semaphore interrupts = new Semaphore(0);
+      Leadership leadership =
+          client
+              .mutex("a")
+              .lead(
+                  hold -> {
+                    terms.add(hold);
+                    for (int i = 0; i < 3; i++) {
+                      assertThatThrownBy(new CountDownLatch(1)::await);
+                      interrupts.release();
+                    }
+                  });
+      Request request = backend.next();
+      request.grant();
+      terms.take();
+
+      leadership.resign();
+      interrupts.acquire();
+      request.listener().lost("its session expired");
+      interrupts.acquire();
+      leadership.close();
+
+      assertThat(interrupts.availablePermits()).isOne();
+    }
+  }
+
+  @Test
+  void aCandidateThatGetsNoThreadGivesTheLockBackAndStandsAgain() throws Exception {
+    SystemThreads real = new SystemThreads(Suspensions.SYSTEM);
+    AtomicInteger starts = new AtomicInteger();
+    InvocationHandler failingOnce =
+        (proxy, method, arguments) -> {
+          if (method.getName().equals("leaders") && starts.getAndIncrement() == 0) {
+            throw new OutOfMemoryError("unable to create native thread");
+          }
+          return method.invoke(real, arguments);
+        };
+    Class<?>[] type = {EngineThreads.class};
+    EngineThreads threads =
+        (EngineThreads) Proxy.newProxyInstance(getClass().getClassLoader(), type, failingOnce);
+    backend.onRequest = Request::grant;
+    try (MutexClient client = new EngineClient(backend, threads)) {
+      client.mutex("a").lead(deafToInterrupts);
+
+      assertThat(backend.next().ended()).succeedsWithin(SOON);
+      assertThat(terms.take().id()).isEqualTo(backend.next().asked().id());
+      mayReturn.complete(true);
     }
   }
 
