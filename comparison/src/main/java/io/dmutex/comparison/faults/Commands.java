@@ -58,6 +58,7 @@ final class Commands {
   static CommandLine commandLine(Callable<Integer> command, PrintWriter out) {
     return new CommandLine(command)
         .setOut(out)
+        .setCaseInsensitiveEnumValuesAllowed(true)
         .registerConverter(Target.class, explaining(Target::named))
         .registerConverter(Duration.class, explaining(text -> Durations.parse("lease", text)))
         .setExecutionExceptionHandler(

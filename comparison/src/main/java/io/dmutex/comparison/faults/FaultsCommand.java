@@ -7,6 +7,7 @@ import io.dmutex.comparison.faults.run.FaultRun;
 import io.dmutex.comparison.faults.run.KnownLimit;
 import io.dmutex.comparison.faults.run.Sabotage;
 import io.dmutex.comparison.faults.schedule.Fault;
+import io.dmutex.comparison.faults.worker.HoldKind;
 import io.dmutex.internal.text.Durations;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -15,6 +16,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ThreadLocalRandom;
@@ -82,6 +84,13 @@ public final class FaultsCommand implements Callable<Integer> {
   List<Target> targets = new ArrayList<>(Target.ALL);
 
   @Option(
+      names = "--holds",
+      paramLabel = "KIND",
+      split = ",",
+      description = "Aim only at these (default: ${DEFAULT-VALUE}).")
+  List<HoldKind> holds = new ArrayList<>(List.of(HoldKind.values()));
+
+  @Option(
       names = "--seed",
       paramLabel = "N",
       description = "Repeat a schedule (default: a new one).")
@@ -140,7 +149,9 @@ public final class FaultsCommand implements Callable<Integer> {
             parallel,
             targets.stream().distinct().toList(),
             target -> {
-              FaultRun run = new FaultRun(target, seed, lease, parent.resolve(target.name()));
+              FaultRun run =
+                  new FaultRun(
+                      target, Set.copyOf(holds), seed, lease, parent.resolve(target.name()));
               Verdict verdict =
                   mode.quick || !mode.only.isEmpty()
                       ? run.eachFaultOnce(this::isChosen)
@@ -167,8 +178,9 @@ public final class FaultsCommand implements Callable<Integer> {
     for (int i = 0; i < findings.size(); i++) {
       Sabotage sabotage = Sabotage.ALL.get(i);
       out.printf(
-          "A lock that %s: %s%n",
+          "A lock that %s (%s): %s%n",
           sabotage.defect(),
+          sabotage.hold(),
           findings.get(i).isEmpty()
               ? "NOT CAUGHT as " + sabotage.expected()
               : findings.get(i).get(0));

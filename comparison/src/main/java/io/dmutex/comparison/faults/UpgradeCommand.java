@@ -4,12 +4,14 @@ import io.dmutex.comparison.faults.check.Verdict;
 import io.dmutex.comparison.faults.deployment.Target;
 import io.dmutex.comparison.faults.run.FaultRun;
 import io.dmutex.comparison.faults.run.RollingUpgrade;
+import io.dmutex.comparison.faults.worker.HoldKind;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
@@ -34,7 +36,8 @@ public final class UpgradeCommand implements Callable<Integer> {
   /** Odd and above 2^53, so that a floor which passes through a double comes out changed. */
   private static final long TOKEN_FLOOR = 1_000_000_000_000_000_001L;
 
-  private record Row(Target target, String options) {}
+  /** The holds are the kinds at which each way aims on today's side. */
+  private record Row(Target target, String options, HoldKind upgrade, HoldKind rollback) {}
 
   @Option(
       names = "--backend",
@@ -78,9 +81,16 @@ public final class UpgradeCommand implements Callable<Integer> {
             rows,
             row ->
                 RollingUpgrade.run(
-                    new FaultRun(row.target(), 0, LEASE, parent.resolve(row.target().name())),
+                    new FaultRun(
+                        row.target(),
+                        EnumSet.allOf(HoldKind.class),
+                        0,
+                        LEASE,
+                        parent.resolve(row.target().name())),
                     releaseJar,
-                    row.options()));
+                    row.options(),
+                    row.upgrade(),
+                    row.rollback()));
     return Table.print(verdicts, out) == 0 ? 0 : 1;
   }
 
@@ -93,7 +103,11 @@ public final class UpgradeCommand implements Callable<Integer> {
 
   private static Stream<Row> rows(Target target) {
     return Stream.of(
-        new Row(target, ""),
-        new Row(new Target(target + "-floor", target.starter()), "token-floor=" + TOKEN_FLOOR));
+        new Row(target, "", HoldKind.PERMIT, HoldKind.SHARED),
+        new Row(
+            new Target(target + "-floor", target.starter()),
+            "token-floor=" + TOKEN_FLOOR,
+            HoldKind.SHARED,
+            HoldKind.EXCLUSIVE));
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dmutex.comparison.faults.check.Violation;
 import io.dmutex.comparison.faults.history.Event;
+import io.dmutex.comparison.faults.history.Form;
 import io.dmutex.comparison.faults.history.History;
 import io.dmutex.comparison.faults.run.Sabotage;
 import java.io.IOException;
@@ -25,7 +26,9 @@ class FaultsCommandTest {
   void aViolationIsNamedAndFailsTheCommand() throws IOException {
     History history = new History(folder, "redis", 1, Duration.ofSeconds(1));
     try (history) {
-      history.add(new Event.Granted(2, new Event.Ask("w1.1", 0, "orders", 1, 10), "hold", 1));
+      history.add(
+          new Event.Granted(
+              2, new Event.Ask("w1.1", 0, "orders", 1, 10, Form.EXCLUSIVE), "hold", 1));
       history.add(new Event.Struck(3, "kill the holder", "w1.1", false));
       history.add(new Event.Audited(4_000_000, List.of("the key dmutex:orders")));
     }
@@ -52,11 +55,11 @@ class FaultsCommandTest {
   @Test
   void refusesAHistoryOfALaterFormat() throws IOException {
     String line =
-        JsonMapper.shared().writeValueAsString(new Event.Started(0, 3, "redis", 0, 1, ""));
+        JsonMapper.shared().writeValueAsString(new Event.Started(0, 4, "redis", 0, 1, ""));
     Path file = Files.writeString(folder.resolve("history.jsonl"), line);
 
     assertThat(Invocation.of("--check", file.toString()).output())
-        .endsWith("is not a history of format 1 to 2");
+        .endsWith("is not a history of format 1 to 3");
   }
 
   @Test
@@ -72,6 +75,7 @@ class FaultsCommandTest {
   @CsvSource({
     "--backend etcd, redis-cluster",
     "--faults 0, at least 1",
+    "--holds read, PERMIT",
     "--parallel 0, at least 1",
     "--lease 4, unit",
     "--lease 1h, from 500ms to 20s",
@@ -89,8 +93,6 @@ class FaultsCommandTest {
 
   @Test
   void thereIsABrokenLockForEachKindOfViolation() {
-    assertThat(Sabotage.ALL)
-        .extracting(Sabotage::expected)
-        .containsExactly(Violation.Kind.values());
+    assertThat(Sabotage.ALL).extracting(Sabotage::expected).contains(Violation.Kind.values());
   }
 }

@@ -9,6 +9,7 @@ import io.dmutex.comparison.faults.run.Sabotage;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -23,7 +24,14 @@ class RealRunsTest {
   /** A stalled machine extends the limits for the other kinds, and could hide their defects. */
   private static final Set<Kind> CAUGHT_UNDER_ANY_LOAD =
       Set.of(
-          Kind.OVERLAP, Kind.FALLING_TOKEN, Kind.LOST_UPDATE, Kind.LEFT_BEHIND, Kind.SLOW_RECOVERY);
+          Kind.OVERLAP,
+          Kind.FALLING_TOKEN,
+          Kind.TOO_MANY_PERMITS,
+          Kind.TORN_READ,
+          Kind.MINIMUM_CUT_SHORT,
+          Kind.LOST_UPDATE,
+          Kind.LEFT_BEHIND,
+          Kind.SLOW_RECOVERY);
 
   @TestFactory
   List<DynamicTest> runs(@TempDir Path folder) {
@@ -35,11 +43,12 @@ class RealRunsTest {
               () -> setup.show(folder),
               showing -> assertThat(showing.isAsDocumented()).as("%s", showing).isTrue()));
     }
+    Set<Kind> untried = EnumSet.copyOf(CAUGHT_UNDER_ANY_LOAD);
     for (Sabotage sabotage : Sabotage.ALL) {
-      if (CAUGHT_UNDER_ANY_LOAD.contains(sabotage.expected())) {
+      if (untried.remove(sabotage.expected())) {
         tests.add(
             started(
-                "catches a lock that " + sabotage.defect(),
+                "catches a lock that " + sabotage.defect() + " (" + sabotage.hold() + ")",
                 () -> sabotage.run(1, Duration.ofSeconds(1), folder),
                 verdict ->
                     assertThat(verdict.violations())

@@ -26,7 +26,10 @@ final class Progress {
     lease = timeline.lease;
   }
 
-  /** The lock of a holder that is gone passes on. Returns how long that took each time. */
+  /**
+   * The lock of a holder that is gone passes on. Returns how long that took, if it had no minimum
+   * hold.
+   */
   List<Long> checkTakeovers() {
     List<Long> times = new ArrayList<>();
     for (Event.Orphaned orphaned : timeline.all(Event.Orphaned.class)) {
@@ -38,7 +41,7 @@ final class Progress {
             orphaned.at(),
             gone + " had no successor " + delay(orphaned.at(), next));
       }
-      if (next != Tenure.NEVER && next > orphaned.at()) {
+      if (next != Tenure.NEVER && next > orphaned.at() && gone.form().minHold() == 0) {
         times.add(next - orphaned.at());
       }
     }
@@ -139,12 +142,7 @@ final class Progress {
 
   /** Tells whether the start, or a fault that may cost a hold, had not settled within a stretch. */
   private boolean wasDisturbed(long from, long to) {
-    long settled =
-        timeline.all(Event.Settled.class).stream()
-            .mapToLong(Event::at)
-            .filter(at -> at < from)
-            .max()
-            .orElse(-1);
+    long settled = timeline.lastSettledBefore(from);
     return settled < 0
         || timeline.all(Event.Struck.class).stream()
             .anyMatch(fault -> !fault.harmless() && settled <= fault.at() && fault.at() <= to);

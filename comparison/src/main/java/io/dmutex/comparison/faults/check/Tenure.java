@@ -1,6 +1,7 @@
 package io.dmutex.comparison.faults.check;
 
 import io.dmutex.comparison.faults.history.Event;
+import io.dmutex.comparison.faults.history.Form;
 
 /** The life of one hold, put together from its events. */
 final class Tenure {
@@ -26,6 +27,10 @@ final class Tenure {
     return grant.ask().lock();
   }
 
+  Form form() {
+    return grant.ask().wanted();
+  }
+
   long asked() {
     return grant.ask().at();
   }
@@ -47,13 +52,23 @@ final class Tenure {
     return Math.max(seenValid, Math.min(Math.min(promised, told), Math.min(released, killed)));
   }
 
+  /** Returns when its minimum hold has surely passed, which began before the call returned. */
+  long latestEndOfMinimum() {
+    return begin() + form().minHold();
+  }
+
+  boolean isValidAt(long time) {
+    return wasSeenValid() && begin() <= time && time < end();
+  }
+
   boolean wasLost() {
     return told != NEVER || invalidWhenReleased;
   }
 
   @Override
   public String toString() {
-    return "hold %s of %s on %s (token %d)"
-        .formatted(grant.hold(), worker(), lock(), grant.token());
+    String kind = form().isExclusive() ? "hold" : form().isPermit() ? "permit" : "shared hold";
+    return "%s %s of %s on %s (token %d)"
+        .formatted(kind, grant.hold(), worker(), lock(), grant.token());
   }
 }

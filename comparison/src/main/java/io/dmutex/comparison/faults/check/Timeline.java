@@ -3,6 +3,7 @@ package io.dmutex.comparison.faults.check;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.dmutex.comparison.faults.history.Event;
+import io.dmutex.comparison.faults.history.Form;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -56,23 +57,66 @@ final class Timeline {
     return tenure;
   }
 
-  /** Returns the next hold on the same lock that anyone could use. */
+  /** Returns the next hold that anyone could use, and for which there was no room beside this. */
   Optional<Tenure> successorOf(Tenure tenure) {
-    return firstHoldAfter(tenure.lock(), tenure.begin());
+    return holdsAfter(tenure.lock(), tenure.begin())
+        .filter(next -> displaces(next, tenure))
+        .findFirst();
   }
 
   /** Returns the first hold on a lock, of those that anyone could use, that began after a time. */
   Optional<Tenure> firstHoldAfter(String lock, long time) {
-    return holdsOf(lock).filter(next -> next.begin() > time && next.wasSeenValid()).findFirst();
+    return holdsAfter(lock, time).findFirst();
   }
 
-  /** Returns when the holds on a lock that had begun by some time had all ended. */
+  /**
+   * Returns when the holds on a lock that had begun by some time had all ended, with their
+   * minimums.
+   */
   long endOfHolds(String lock, long begunBy) {
     return holdsOf(lock)
         .filter(hold -> hold.begin() <= begunBy)
-        .mapToLong(Tenure::end)
+        .mapToLong(hold -> Math.max(hold.end(), hold.latestEndOfMinimum()))
         .max()
         .orElse(0);
+  }
+
+  /** Returns a time before which the backend cannot have made a grant, though it came later. */
+  long earliestGrantOf(Tenure tenure) {
+    return holdsOf(tenure.lock())
+        .filter(earlier -> earlier.begin() < tenure.begin() && earlier.wasSeenValid())
+        .filter(earlier -> earlier.form().excludes(tenure.form()))
+        .mapToLong(Tenure::end)
+        .reduce(tenure.asked(), Math::max);
+  }
+
+  /** Tells whether a fault that can take the backend's memory was in force within a stretch. */
+  boolean mayHaveForgotten(long from, long to) {
+    long settled = lastSettledBefore(from);
+    return all(Event.MayForget.class).stream()
+        .anyMatch(fault -> settled <= fault.at() && fault.at() <= to);
+  }
+
+  /** Returns when the workers had last settled, or -1 if they had not yet. */
+  long lastSettledBefore(long time) {
+    return all(Event.Settled.class).stream()
+        .mapToLong(Event::at)
+        .filter(at -> at < time)
+        .max()
+        .orElse(-1);
+  }
+
+  private boolean displaces(Tenure next, Tenure earlier) {
+    Stream<Tenure> others =
+        holdsOf(next.lock())
+            .filter(other -> !other.equals(earlier) && !other.equals(next))
+            .filter(other -> other.isValidAt(next.begin()));
+    return !Form.fitTogether(
+        Stream.concat(Stream.of(earlier, next), others).map(Tenure::form).toList());
+  }
+
+  private Stream<Tenure> holdsAfter(String lock, long time) {
+    return holdsOf(lock).filter(next -> next.begin() > time && next.wasSeenValid());
   }
 
   private Stream<Tenure> holdsOf(String lock) {

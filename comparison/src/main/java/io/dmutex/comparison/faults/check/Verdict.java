@@ -39,6 +39,8 @@ public record Verdict(
     safety.checkNotices();
     safety.checkTokens();
     safety.checkUpdates();
+    safety.checkReads();
+    safety.checkMinimumHolds();
 
     Progress progress = new Progress(timeline, violations);
     List<Long> takeovers = progress.checkTakeovers();
@@ -55,6 +57,7 @@ public record Verdict(
         timeline.tenures.size(),
         timeline.tenures.stream().filter(Tenure::wasLost).count(),
         timeline.all(Event.Read.class).stream().filter(read -> !read.accepted()).count()
+            + timeline.all(Event.SharedRead.class).stream().filter(read -> !read.accepted()).count()
             + timeline.all(Event.Wrote.class).stream().filter(write -> !write.accepted()).count(),
         takeovers,
         recoveries,

@@ -7,9 +7,12 @@ public record Violation(Kind kind, long at, String detail) {
   /** What the checker looks for. */
   public enum Kind {
     OVERLAP,
+    TOO_MANY_PERMITS,
     NOT_TOLD,
     FALLING_TOKEN,
     LOST_UPDATE,
+    TORN_READ,
+    MINIMUM_CUT_SHORT,
     LEFT_BEHIND,
     SLOW_TAKEOVER,
     SLOW_RECOVERY,

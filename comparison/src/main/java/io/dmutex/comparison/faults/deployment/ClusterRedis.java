@@ -26,15 +26,17 @@ final class ClusterRedis extends Servers<RedisServer> {
     List<Fault> faults =
         new ArrayList<>(
             List.of(
-                kill("the primary", this::primary),
-                freeze("the primary", this::primary),
+                kill("the primary", this::primary).forgetful(),
+                freeze("the primary", this::primary).forgetful(),
                 cutFromWorkers("the primary", this::primary),
                 kill("a replica", scene -> scene.anyOf(cluster.replicas())),
-                Fault.alone("fail over from a dead primary to a replica that lags", this::failOver),
+                Fault.alone("fail over from a dead primary to a replica that lags", this::failOver)
+                    .forgetful(),
                 Fault.alone("switch over in good order", this::switchOver),
                 Fault.alone("migrate the lock's slot", this::migrate)));
     faults.addAll(
         Fault.harmless("fail over to a replica that never saw the hold", this::takeOver)
+            .forgetful()
             .preparedBy(cluster::pauseReplication)
             .alsoWithHolderCutOff());
     return concat(

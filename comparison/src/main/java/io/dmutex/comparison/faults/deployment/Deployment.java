@@ -12,6 +12,11 @@ public interface Deployment extends AutoCloseable {
   /** Returns the faults that are particular to it. */
   List<Fault> faults();
 
+  /** Tells whether the workers keep the backend's state, so that two faults can take a majority. */
+  default boolean isMadeOfWorkers() {
+    return false;
+  }
+
   /** Waits until the servers agree on their roles. */
   void settle();
 

@@ -61,13 +61,19 @@ final class NativeGroup implements Deployment {
 
   @Override
   public List<Fault> faults() {
-    Fault changeList = Fault.alone("change the list, one member at a time", this::changeList);
+    Fault changeList =
+        Fault.alone("change the list, one member at a time", this::changeList).forgetful();
     return List.of(
         Fault.ofServer("cut two members off from each other", this::cutPair),
         Fault.alone("cut every link", scene -> cut(links())),
-        Fault.alone("kill every member", NativeGroup::killMembers),
+        Fault.alone("kill every member", NativeGroup::killMembers).forgetful(),
         changeList, // Up,
         changeList); // and down again.
+  }
+
+  @Override
+  public boolean isMadeOfWorkers() {
+    return true;
   }
 
   @Override

@@ -70,12 +70,13 @@ final class RedisDataLoss {
 
   private Fault loss(String name, BiConsumer<RedisServer, Scene> lose) {
     return Fault.harmless(
-        name,
-        scene -> {
-          victims.apply(scene).forEach(server -> lose.accept(server, scene));
-          scene.withhold(waitLeases);
-          return Fault.Repair.NONE;
-        });
+            name,
+            scene -> {
+              victims.apply(scene).forEach(server -> lose.accept(server, scene));
+              scene.withhold(waitLeases);
+              return Fault.Repair.NONE;
+            })
+        .forgetful();
   }
 
   /** A long restart explains a lost hold, as any other pause does. */

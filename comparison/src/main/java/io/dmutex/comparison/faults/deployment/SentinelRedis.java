@@ -36,16 +36,18 @@ final class SentinelRedis extends Servers<RedisServer> {
     List<Fault> faults =
         new ArrayList<>(
             List.of(
-                kill("the primary", scene -> topology.primary()),
-                freeze("the primary", scene -> topology.primary()),
+                kill("the primary", scene -> topology.primary()).forgetful(),
+                freeze("the primary", scene -> topology.primary()).forgetful(),
                 cutFromWorkers("the primary", scene -> topology.primary()),
                 kill("a replica", scene -> scene.anyOf(topology.replicas())),
                 kill("a sentinel", scene -> scene.anyOf(topology.sentinels())),
-                Fault.alone("fail over from a dead primary", this::failOver),
-                Fault.alone("fail over to a replica that lags", this::switchToLaggard)));
+                Fault.alone("fail over from a dead primary", this::failOver).forgetful(),
+                Fault.alone("fail over to a replica that lags", this::switchToLaggard)
+                    .forgetful()));
     if (acknowledgements == 0) { // Otherwise nothing is granted while replication stands still.
       faults.addAll(
           Fault.harmless("fail over to a replica that never saw the hold", this::switchOver)
+              .forgetful()
               .preparedBy(topology::pauseReplication)
               .alsoWithHolderCutOff());
     }

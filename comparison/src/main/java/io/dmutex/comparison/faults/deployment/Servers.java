@@ -42,7 +42,7 @@ abstract class Servers<S extends TestServer> implements Deployment {
   }
 
   @Override
-  public final List<Seat> seats() {
+  public List<Seat> seats() {
     return List.copyOf(seats);
   }
 

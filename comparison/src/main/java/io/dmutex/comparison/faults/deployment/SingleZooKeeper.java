@@ -26,6 +26,7 @@ final class SingleZooKeeper extends Servers<ZooKeeperServer> {
               scene.withhold(1);
               return Fault.Repair.NONE;
             })
+        .forgetful()
         .alsoWithHolderCutOff();
   }
 

@@ -1,5 +1,6 @@
 package io.dmutex.comparison.faults.history;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -17,8 +18,23 @@ public sealed interface Event {
   /** The last line. A history without it is of a run that was cut short. */
   record Finished(long at) implements Event {}
 
-  /** One call for a lock, by one thread of one worker. */
-  record Ask(String worker, int thread, String lock, long at, long maxWait) {
+  /**
+   * One call for a lock, by one thread of one worker.
+   *
+   * @param form absent before format 3, when every hold was exclusive
+   */
+  record Ask(
+      String worker,
+      int thread,
+      String lock,
+      long at,
+      long maxWait,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Form form) {
+    /** Returns what it asks for, in a history of any format. */
+    public Form wanted() {
+      return form == null ? Form.EXCLUSIVE : form;
+    }
+
     /** Names the thread among those of all workers. */
     public String contender() {
       return contender(worker, thread);
@@ -45,8 +61,12 @@ public sealed interface Event {
   /** A hold is about to be closed. */
   record Released(long at, String hold, boolean valid) implements Event {}
 
-  /** The store answered a read, or refused its token. */
+  /** The store answered an exclusive holder's read, or refused its token. */
   record Read(long at, String lock, long token, long value, boolean accepted) implements Event {}
+
+  /** The store answered a read under a shared hold or a permit, or refused its token. */
+  record SharedRead(long at, String lock, String hold, long token, long value, boolean accepted)
+      implements Event {}
 
   /** The store took a write, or refused its token. */
   record Wrote(long at, String lock, long token, long value, boolean accepted) implements Event {}
@@ -78,6 +98,9 @@ public sealed interface Event {
    * @param duration how long, from now
    */
   record Withheld(long at, String lock, long duration) implements Event {}
+
+  /** From now until the workers have {@link Settled}, the backend may forget minimum holds. */
+  record MayForget(long at) implements Event {}
 
   /** Only in format 1: a hold was broken, or a Redis primary lost a key. No rule reads it. */
   record KeyLost(long at, long from, String lock, @Nullable String hold, String cause)

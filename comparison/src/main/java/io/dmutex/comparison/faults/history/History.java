@@ -18,8 +18,8 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** The events of one run, written to a file of JSON lines in the order in which they arrive. */
 public final class History implements AutoCloseable {
-  /** Format 2 added {@link Event.Withheld}. */
-  private static final int FORMAT = 2;
+  /** Format 2 added {@link Event.Withheld}, and format 3 holds of any {@link Form}. */
+  private static final int FORMAT = 3;
 
   private final Clock clock = new Clock(System.nanoTime());
   private final List<Event> events = new ArrayList<>();

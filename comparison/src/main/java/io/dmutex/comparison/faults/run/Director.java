@@ -2,6 +2,7 @@ package io.dmutex.comparison.faults.run;
 
 import io.dmutex.comparison.faults.deployment.Deployment;
 import io.dmutex.comparison.faults.history.Event;
+import io.dmutex.comparison.faults.history.Form;
 import io.dmutex.comparison.faults.history.History;
 import io.dmutex.comparison.faults.schedule.Fault;
 import io.dmutex.comparison.faults.schedule.Round;
@@ -9,17 +10,19 @@ import io.dmutex.comparison.faults.schedule.Scene;
 import io.dmutex.comparison.faults.stage.Seat;
 import io.dmutex.comparison.faults.stage.Stage;
 import io.dmutex.comparison.faults.stage.WorkerProcess;
+import io.dmutex.comparison.faults.worker.HoldKind;
 import io.dmutex.comparison.faults.worker.Message.Verb;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import java.util.function.Predicate;
 
 /** Plays rounds of faults. It only acts and records: the checker judges. */
 final class Director {
@@ -65,7 +68,7 @@ final class Director {
   void play(List<Round> rounds) throws InterruptedException {
     for (int i = 0; i < rounds.size(); i++) {
       prepare(rounds.get(i));
-      play(rounds.get(i), pin(rounds.get(i).lock(), worker -> true));
+      play(rounds.get(i), pin(rounds.get(i)));
       if ((i + 1) % ROUNDS_BETWEEN_AUDITS == 0 && i + 1 < rounds.size()) {
         audit();
         orderAll(Verb.WORK);
@@ -73,14 +76,29 @@ final class Director {
     }
   }
 
-  Stage.Pinned pin(String lock, Predicate<WorkerProcess> aim) throws InterruptedException {
+  /** Those workers go on asking for that kind of hold, until the stage ends the focus. */
+  Stage.Pinned pin(String lock, HoldKind kind, List<WorkerProcess> aim)
+      throws InterruptedException {
     return stage
-        .pin(lock, aim, stage.leases(RECOVERY_PATIENCE))
+        .pin(lock, kind.aimedAt(stage.lease()), aim, stage.leases(RECOVERY_PATIENCE))
         .orElseThrow(() -> new IllegalStateException("nobody got " + lock + " between faults"));
+  }
+
+  /** Only one worker asks for a long minimum, since all the others will have to wait for it. */
+  private Stage.Pinned pin(Round round) throws InterruptedException {
+    List<WorkerProcess> aim = stage.workers();
+    if (round.hold() == HoldKind.MINIMUM) {
+      aim = List.of(aim.get(Math.floorMod(round.seed(), aim.size())));
+    }
+    return pin(round.lock(), round.hold(), aim);
   }
 
   void play(Round round, Stage.Pinned pinned) throws InterruptedException {
     List<String> contenders = contenders();
+    // A writer at the head of the queue would keep a semaphore's count from being put to the test.
+    if (round.hold() != HoldKind.PERMIT) {
+      stage.endFocus(round.lock());
+    }
     Thread.sleep(stage.leases(round.delay()).toMillis());
 
     int mark = history.mark();
@@ -95,6 +113,7 @@ final class Director {
       repair.run();
     }
     deployment.settle();
+    stage.endFocus(round.lock());
     pinned.worker().letGo(pinned.hold());
     awaitRecovery(contenders);
   }
@@ -114,6 +133,9 @@ final class Director {
     others.remove(pinned.worker());
     WorkerProcess waiter = others.get(dice.nextInt(others.size()));
     List<Fault.Repair> repairs = new ArrayList<>();
+    if (round.faults().size() > 1 && deployment.isMadeOfWorkers()) {
+      stage.mayForget();
+    }
     // Servers first, both ways: they should not have to wait for a worker's JVM.
     for (Fault fault :
         round.faults().stream().sorted(Comparator.comparing(Fault::aim).reversed()).toList()) {
@@ -128,17 +150,27 @@ final class Director {
     return repairs;
   }
 
-  /** Waits until another hold on the lock has done its work, so the old one writes too late. */
+  /**
+   * Waits until a hold that took the old one's room has done its work, so that the old one is late.
+   */
   private void awaitSuccessor(Stage.Pinned pinned, int mark) throws InterruptedException {
+    Map<String, Form> holders = new HashMap<>(Map.of(pinned.hold(), pinned.form()));
     Set<String> successors = new HashSet<>();
     history.await(
         mark,
         stage.leases(TAKEOVER_PATIENCE),
         event -> {
           if (event instanceof Event.Granted grant && grant.ask().lock().equals(pinned.lock())) {
-            successors.add(grant.hold());
+            holders.put(grant.hold(), grant.ask().wanted());
+            if (!Form.fitTogether(List.copyOf(holders.values()))) {
+              successors.add(grant.hold());
+            }
+          } else if (event instanceof Event.Released released
+              && !released.hold().equals(pinned.hold())) {
+            holders.remove(released.hold());
+            return successors.contains(released.hold());
           }
-          return event instanceof Event.Released released && successors.contains(released.hold());
+          return false;
         });
   }
 

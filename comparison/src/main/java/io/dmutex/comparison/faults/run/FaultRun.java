@@ -9,14 +9,19 @@ import io.dmutex.comparison.faults.history.Pulse;
 import io.dmutex.comparison.faults.schedule.Fault;
 import io.dmutex.comparison.faults.schedule.Round;
 import io.dmutex.comparison.faults.schedule.WorkerFaults;
+import io.dmutex.comparison.faults.stage.Seat;
 import io.dmutex.comparison.faults.stage.Stage;
 import io.dmutex.comparison.faults.worker.Defect;
+import io.dmutex.comparison.faults.worker.HoldKind;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -24,9 +29,10 @@ import org.slf4j.LoggerFactory;
 /**
  * One target under one seeded schedule.
  *
+ * @param holds the kinds of holds at which faults aim, as far as the target has them
  * @param folder where the history and the workers' logs go
  */
-public record FaultRun(Target target, long seed, Duration lease, Path folder) {
+public record FaultRun(Target target, Set<HoldKind> holds, long seed, Duration lease, Path folder) {
   private static final String RUNNER = "runner";
 
   interface Scenario {
@@ -41,32 +47,44 @@ public record FaultRun(Target target, long seed, Duration lease, Path folder) {
           if (faults.isEmpty()) {
             throw new IllegalArgumentException("None of its faults was chosen: " + kinds);
           }
-          return Round.schedule(faults, faults.size(), targetSeed());
+          return faults;
         },
+        List::size,
         null);
   }
 
   /** Strikes so many times, with every kind in turn. */
   public Verdict faults(int count) throws IOException, InterruptedException {
-    return play(kinds -> Round.schedule(kinds, count, targetSeed()), null);
+    return play(kinds -> kinds, kinds -> count, null);
   }
 
   /** Strikes with each of these once, at a lock that may have a defect. */
   Verdict only(List<Fault> faults, @Nullable Defect defect)
       throws IOException, InterruptedException {
-    return play(kinds -> Round.schedule(faults, faults.size(), targetSeed()), defect);
+    return play(kinds -> faults, List::size, defect);
   }
 
-  private Verdict play(Function<List<Fault>, List<Round>> schedule, @Nullable Defect defect)
+  private Verdict play(
+      UnaryOperator<List<Fault>> choice, ToIntFunction<List<Fault>> count, @Nullable Defect defect)
       throws IOException, InterruptedException {
     return record(
         defect,
         (deployment, stage) -> {
-          List<Fault> kinds =
-              Stream.concat(WorkerFaults.all().stream(), deployment.faults().stream()).toList();
-          List<Round> rounds = schedule.apply(kinds);
+          List<Fault> faults =
+              choice.apply(
+                  Stream.concat(WorkerFaults.all().stream(), deployment.faults().stream())
+                      .toList());
+          List<Seat> seats =
+              deployment.seats().stream().map(seat -> seat.withHolds(holds)).toList();
+          Set<HoldKind> aimedAt = EnumSet.copyOf(holds);
+          aimedAt.retainAll(seats.get(0).holds());
+          if (aimedAt.isEmpty()) {
+            throw new IllegalArgumentException("It has no holds of the kinds " + holds);
+          }
+          List<Round> rounds =
+              Round.schedule(faults, aimedAt, count.applyAsInt(faults), targetSeed());
           Director director = new Director(deployment, stage);
-          director.direct(deployment.seats(), () -> director.play(rounds));
+          director.direct(seats, () -> director.play(rounds));
         });
   }
 

@@ -6,6 +6,7 @@ import io.dmutex.comparison.faults.check.Violation;
 import io.dmutex.comparison.faults.check.Violation.Kind;
 import io.dmutex.comparison.faults.history.Clock;
 import io.dmutex.comparison.faults.history.Event;
+import io.dmutex.comparison.faults.history.Form;
 import io.dmutex.comparison.faults.history.History;
 import io.dmutex.comparison.faults.stage.FencedStore;
 import io.dmutex.comparison.faults.worker.Locks;
@@ -120,7 +121,8 @@ public enum KnownLimit {
   private static WatchedHold ask(
       MutexClient client, String who, History history, List<String> steps)
       throws InterruptedException {
-    Event.Ask ask = new Event.Ask(who, 0, LOCK, history.now(), Clock.micros(PATIENCE));
+    Event.Ask ask =
+        new Event.Ask(who, 0, LOCK, history.now(), Clock.micros(PATIENCE), Form.EXCLUSIVE);
     WatchedHold hold =
         WatchedHold.ask(Locks.of(client), ask, PATIENCE, history.clock(), history::add)
             .orElseThrow(() -> new IllegalStateException(who + " got no lock: " + steps));

@@ -6,12 +6,14 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.dmutex.comparison.faults.check.Verdict;
 import io.dmutex.comparison.faults.deployment.Deployment;
 import io.dmutex.comparison.faults.history.Event;
+import io.dmutex.comparison.faults.history.Form;
 import io.dmutex.comparison.faults.history.History;
 import io.dmutex.comparison.faults.schedule.Fault;
 import io.dmutex.comparison.faults.schedule.Round;
 import io.dmutex.comparison.faults.stage.Seat;
 import io.dmutex.comparison.faults.stage.Stage;
 import io.dmutex.comparison.faults.stage.WorkerProcess;
+import io.dmutex.comparison.faults.worker.HoldKind;
 import io.dmutex.comparison.faults.worker.Locks;
 import io.dmutex.comparison.faults.worker.Message;
 import io.dmutex.comparison.faults.worker.Message.Verb;
@@ -22,6 +24,8 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import tools.jackson.core.JsonParser;
 import tools.jackson.databind.json.JsonMapper;
@@ -29,15 +33,20 @@ import tools.jackson.databind.json.JsonMapper;
 /**
  * Takes two contending workers from the last release to today's code, and back. Each way, the first
  * closes its client, the two versions run side by side, and the second is killed while it holds a
- * lock. So each version has to take over from a dead holder of the other.
+ * lock. So each version has to take over from a dead holder of the other. Today's code also takes
+ * shared holds and permits, which the release does not know.
  */
 public final class RollingUpgrade {
   private static final String LOCK = Locks.NAMES.get(0);
+  private static final String OTHER_LOCK = Locks.NAMES.get(1);
   private static final int HANDOVERS = 10;
   private static final int HANDOVER_PATIENCE_LEASES = 10;
 
   /** Long enough that the hold would have run out without its renewals. */
   private static final double LONG_HOLD_LEASES = 1.25;
+
+  /** The release's clients cannot be asked to honour a minimum hold that a store keeps. */
+  private static final Set<HoldKind> TODAYS_HOLDS = Set.of(HoldKind.SHARED, HoldKind.PERMIT);
 
   private final Stage stage;
   private final Director director;
@@ -52,31 +61,40 @@ public final class RollingUpgrade {
    *
    * @param releaseJar the release's {@code dmutex.jar}, which has every backend inside
    * @param options for the URIs of both versions
+   * @param upgrade the kind of today's long hold on the way up
+   * @param rollback the same on the way back, and the kind that dies with its worker
    */
-  public static Verdict run(FaultRun run, Path releaseJar, String options)
+  public static Verdict run(
+      FaultRun run, Path releaseJar, String options, HoldKind upgrade, HoldKind rollback)
       throws IOException, InterruptedException {
     return run.record(
         null,
         (deployment, stage) -> {
           List<Seat> today =
-              deployment.seats().stream().limit(2).map(seat -> seat.withOptions(options)).toList();
+              deployment.seats().stream()
+                  .limit(2)
+                  .map(seat -> seat.withOptions(options).withHolds(TODAYS_HOLDS))
+                  .toList();
           List<Seat> release =
-              today.stream().map(seat -> seat.withClassPath(classPath(releaseJar))).toList();
-          RollingUpgrade upgrade = new RollingUpgrade(deployment, stage);
-          upgrade.director.direct(
+              today.stream()
+                  .map(seat -> seat.withClassPath(classPath(releaseJar)).withHolds(Set.of()))
+                  .toList();
+          RollingUpgrade deploy = new RollingUpgrade(deployment, stage);
+          deploy.director.direct(
               release,
               () -> {
-                upgrade.roll("upgrade", today);
-                upgrade.roll("roll back", release);
+                deploy.roll("upgrade", today, upgrade);
+                deploy.roll("roll back", release, rollback);
               });
         });
   }
 
-  private void roll(String step, List<Seat> seats) throws InterruptedException {
+  private void roll(String step, List<Seat> seats, HoldKind kind) throws InterruptedException {
     WorkerProcess first = stage.workers().get(0);
     WorkerProcess second = stage.workers().get(1);
     strike(
         first,
+        kind,
         new Fault(
             step + " after a close",
             Fault.Aim.HOLDER,
@@ -86,10 +104,10 @@ public final class RollingUpgrade {
               return () -> first.start(seats.get(0));
             }));
     awaitHandovers();
-    holdAndInspect(first, second);
-    holdAndInspect(second, first);
+    holdAndInspect(first, second, kind);
     strike(
         second,
+        kind,
         new Fault(
             step + " after a kill",
             Fault.Aim.HOLDER,
@@ -98,11 +116,17 @@ public final class RollingUpgrade {
               second.kill();
               return () -> second.start(seats.get(1));
             }));
-    awaitHandovers();
   }
 
-  private void strike(WorkerProcess holder, Fault fault) throws InterruptedException {
-    director.play(new Round(List.of(fault), LOCK, 0, 0, 0), director.pin(LOCK, holder::equals));
+  private void strike(WorkerProcess holder, HoldKind kind, Fault fault)
+      throws InterruptedException {
+    Round round = new Round(List.of(fault), LOCK, kindFor(holder, kind), 0, 0, 0);
+    director.play(round, director.pin(LOCK, round.hold(), List.of(holder)));
+  }
+
+  /** The release has only exclusive holds, and Redlock no permits. */
+  private static HoldKind kindFor(WorkerProcess worker, HoldKind wanted) {
+    return worker.seat().holds().contains(wanted) ? wanted : HoldKind.EXCLUSIVE;
   }
 
   /** There are two workers, so the handovers alternate in direction. */
@@ -128,26 +152,47 @@ public final class RollingUpgrade {
   }
 
   /**
-   * The observer must see the hold as it is, and take none of the library's own data for a lock.
+   * Each keeps one lock while the other asks for it. Today's worker asks only for that kind of
+   * hold, so that no writer of its own stands between the two versions.
    */
-  private void holdAndInspect(WorkerProcess holder, WorkerProcess observer)
+  private void holdAndInspect(WorkerProcess first, WorkerProcess second, HoldKind kind)
       throws InterruptedException {
-    Stage.Pinned pinned = director.pin(LOCK, holder::equals);
-    List<String> expected =
-        List.of(Message.describeHold(LOCK, pinned.hold(), pinned.token(), holder.pid()));
+    for (WorkerProcess worker : List.of(first, second)) {
+      Form form = kindFor(worker, kind).aimedAt(stage.lease());
+      Locks.NAMES.forEach(lock -> worker.focus(lock, form));
+    }
+    Stage.Pinned ofFirst = director.pin(LOCK, kindFor(first, kind), List.of(first));
+    Stage.Pinned ofSecond = director.pin(OTHER_LOCK, kindFor(second, kind), List.of(second));
     Thread.sleep(stage.leases(LONG_HOLD_LEASES).toMillis());
-    List<String> inspected = observer.order(Verb.INSPECT, LOCK);
+    inspect(second, ofFirst, ofSecond.lock());
+    inspect(first, ofSecond, ofFirst.lock());
+    for (Stage.Pinned pinned : List.of(ofFirst, ofSecond)) {
+      stage.endFocus(pinned.lock());
+      pinned.worker().letGo(pinned.hold());
+    }
+  }
+
+  /**
+   * The observer must see an exclusive hold as it is, and the lock of any other as held. It must
+   * take none of the library's own data for a lock.
+   */
+  private void inspect(WorkerProcess observer, Stage.Pinned pinned, String ownLock)
+      throws InterruptedException {
+    String hold =
+        Message.describeHold(pinned.lock(), pinned.hold(), pinned.token(), pinned.worker().pid());
+    Predicate<String> showsIt =
+        line ->
+            pinned.form().isExclusive() ? line.equals(hold) : line.startsWith(pinned.lock() + ":");
+    List<String> inspected = observer.order(Verb.INSPECT, pinned.lock());
     List<String> listed =
-        observer.order(Verb.LIST).stream()
-            .filter(line -> !line.startsWith(Locks.NAMES.get(1) + ":"))
-            .toList();
-    if (!inspected.equals(expected) || !listed.equals(expected)) {
+        observer.order(Verb.LIST).stream().filter(line -> !line.startsWith(ownLock + ":")).toList();
+    if (!Stream.of(inspected, listed)
+        .allMatch(lines -> lines.size() == 1 && showsIt.test(lines.get(0)))) {
       String reason =
           "%s has %s, but inspect shows %s and list %s"
-              .formatted(holder.name(), expected, inspected, listed);
+              .formatted(pinned.worker().name(), hold, inspected, listed);
       stage.history().add(new Event.Failed(stage.history().now(), observer.name(), reason));
     }
-    holder.letGo(pinned.hold());
   }
 
   /** The release, the worker and its JSON library: none of today's library can be loaded. */

@@ -74,6 +74,16 @@ public record Fault(
     return new Fault(name, aim, effect, step, strike);
   }
 
+  /** Returns this fault as one after which the backend may have forgotten minimum holds. */
+  public Fault forgetful() {
+    Strike recorded =
+        scene -> {
+          scene.stage().mayForget();
+          return strike.on(scene);
+        };
+    return new Fault(name, aim, effect, preparation, recorded);
+  }
+
   /**
    * Returns this fault, and a variant that first cuts the holder off until it has a successor. That
    * holder hears of nothing and can repair nothing, so only the backend's waiting prevents an

@@ -38,7 +38,8 @@ public final class WorkerFaults {
   public static final Fault RESET_HOLDER =
       new Fault("reset the holder's connections", HOLDER, HARMLESS, network(Faults::reset));
 
-  private static final Fault BREAK_HOLD = Fault.alone("break the hold", WorkerFaults::breakHold);
+  private static final Fault BREAK_HOLD =
+      Fault.alone("break the hold", WorkerFaults::breakHold).forgetful();
 
   private WorkerFaults() {}
 

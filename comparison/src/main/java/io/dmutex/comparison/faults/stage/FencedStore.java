@@ -7,22 +7,35 @@ import java.util.Map;
 import java.util.OptionalLong;
 
 /**
- * A counter for each lock, which refuses a token below the highest that it has seen. Reads count
- * too: otherwise a stale write could land between a successor's read and its write.
+ * A counter for each lock, with two marks. It refuses a reader whose token is below the highest
+ * writer's, and a writer whose token is below the highest of all. A writer's read counts as a
+ * write: otherwise a stale write could land between a successor's read and its write.
  */
 public final class FencedStore {
   private final History history;
   private final Map<String, Long> values = new HashMap<>();
   private final Map<String, Long> highestTokens = new HashMap<>();
+  private final Map<String, Long> highestWriters = new HashMap<>();
 
   /** Starts every counter at zero. */
   public FencedStore(History history) {
     this.history = history;
   }
 
-  /** Returns the counter, or nothing for a stale token. */
+  /**
+   * Returns the counter to the holder of a shared hold or a permit, or nothing for a stale token.
+   */
+  public synchronized OptionalLong readShared(String lock, String hold, long token) {
+    boolean accepted = token >= highestWriters.getOrDefault(lock, 0L);
+    highestTokens.merge(lock, token, Math::max);
+    long value = values.getOrDefault(lock, 0L);
+    history.add(new Event.SharedRead(history.now(), lock, hold, token, value, accepted));
+    return accepted ? OptionalLong.of(value) : OptionalLong.empty();
+  }
+
+  /** Returns the counter to a writer, or nothing for a stale token. */
   public synchronized OptionalLong read(String lock, long token) {
-    boolean accepted = admits(lock, token);
+    boolean accepted = admitsWriter(lock, token);
     long value = values.getOrDefault(lock, 0L);
     history.add(new Event.Read(history.now(), lock, token, value, accepted));
     return accepted ? OptionalLong.of(value) : OptionalLong.empty();
@@ -30,7 +43,7 @@ public final class FencedStore {
 
   /** Sets the counter unless the token is stale, and tells whether it did. */
   public synchronized boolean write(String lock, long token, long value) {
-    boolean accepted = admits(lock, token);
+    boolean accepted = admitsWriter(lock, token);
     if (accepted) {
       values.put(lock, value);
     }
@@ -38,7 +51,11 @@ public final class FencedStore {
     return accepted;
   }
 
-  private boolean admits(String lock, long token) {
-    return highestTokens.merge(lock, token, Math::max) == token;
+  private boolean admitsWriter(String lock, long token) {
+    boolean accepted = highestTokens.merge(lock, token, Math::max) == token;
+    if (accepted) {
+      highestWriters.put(lock, token);
+    }
+    return accepted;
   }
 }

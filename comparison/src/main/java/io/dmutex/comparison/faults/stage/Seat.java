@@ -1,18 +1,23 @@
 package io.dmutex.comparison.faults.stage;
 
+import io.dmutex.comparison.faults.worker.HoldKind;
 import io.dmutex.testkit.internal.Uris;
 import io.dmutex.testkit.proxy.Direction;
 import io.dmutex.testkit.proxy.FaultProxy;
 import io.dmutex.testkit.proxy.Faults;
 import java.time.Duration;
+import java.util.Collection;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
  * One worker's way to the backend. All its traffic passes through these proxies.
  *
  * @param classPath what the worker runs on
+ * @param holds the kinds that the worker takes
  * @param detours for a native group, the port on which to dial each member's port
  * @param outgoing the links that the worker dials
  * @param incoming the links on which others dial it
@@ -20,6 +25,7 @@ import java.util.stream.Stream;
 public record Seat(
     String uri,
     String classPath,
+    Set<HoldKind> holds,
     Map<Integer, Integer> detours,
     List<FaultProxy> outgoing,
     List<FaultProxy> incoming) {
@@ -29,7 +35,13 @@ public record Seat(
       Map<Integer, Integer> detours,
       List<FaultProxy> outgoing,
       List<FaultProxy> incoming) {
-    this(uri, System.getProperty("java.class.path"), detours, outgoing, incoming);
+    this(
+        uri,
+        System.getProperty("java.class.path"),
+        EnumSet.allOf(HoldKind.class),
+        detours,
+        outgoing,
+        incoming);
   }
 
   /** Returns the seat of a client of servers. */
@@ -39,12 +51,21 @@ public record Seat(
 
   /** Returns the same seat with more options in its URI. */
   public Seat withOptions(String options) {
-    return new Seat(Uris.with(uri, options), classPath, detours, outgoing, incoming);
+    return new Seat(Uris.with(uri, options), classPath, holds, detours, outgoing, incoming);
   }
 
   /** Returns the same seat for another version of the library. */
   public Seat withClassPath(String other) {
-    return new Seat(uri, other, detours, outgoing, incoming);
+    return new Seat(uri, other, holds, detours, outgoing, incoming);
+  }
+
+  /**
+   * Returns the same seat for a worker that takes only these kinds of holds, and exclusive ones.
+   */
+  public Seat withHolds(Collection<HoldKind> kinds) {
+    Set<HoldKind> taken = EnumSet.of(HoldKind.EXCLUSIVE);
+    holds.stream().filter(kinds::contains).forEach(taken::add);
+    return new Seat(uri, classPath, taken, detours, outgoing, incoming);
   }
 
   /** Returns each link. */

@@ -2,6 +2,8 @@ package io.dmutex.comparison.faults.stage;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.dmutex.comparison.faults.history.Event;
+import io.dmutex.comparison.faults.history.Form;
 import io.dmutex.comparison.faults.history.History;
 import io.dmutex.comparison.faults.worker.Defect;
 import io.dmutex.comparison.faults.worker.Message;
@@ -14,15 +16,14 @@ import java.util.OptionalLong;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The workers of one run and their store. */
 public final class Stage implements AutoCloseable {
   /** A hold whose worker keeps it until it is let go or lost, so that a fault can aim at it. */
-  public record Pinned(WorkerProcess worker, String lock, String hold, long token) {}
+  public record Pinned(WorkerProcess worker, String lock, Form form, String hold, long token) {}
 
-  private record Trap(Predicate<WorkerProcess> aim, BlockingQueue<Pinned> caught) {}
+  private record Trap(List<WorkerProcess> aim, Form form, BlockingQueue<Pinned> caught) {}
 
   final History history;
   final Duration lease;
@@ -76,12 +77,25 @@ public final class Stage implements AutoCloseable {
     return List.copyOf(workers);
   }
 
-  /** Catches the next of some workers that holds a lock, between its read and its write. */
-  public Optional<Pinned> pin(String lock, Predicate<WorkerProcess> aim, Duration patience)
+  /**
+   * Has some workers ask for a lock in a form, and catches the next of them just after its read.
+   */
+  public Optional<Pinned> pin(String lock, Form form, List<WorkerProcess> aim, Duration patience)
       throws InterruptedException {
     BlockingQueue<Pinned> caught = new LinkedBlockingQueue<>();
-    traps.put(lock, new Trap(aim, caught));
+    traps.put(lock, new Trap(aim, form, caught));
+    aim.forEach(worker -> worker.focus(lock, form));
     return Optional.ofNullable(caught.poll(patience.toNanos(), NANOSECONDS));
+  }
+
+  /** Records that the backend may forget minimum holds, until the workers have settled. */
+  public void mayForget() {
+    history.add(new Event.MayForget(history.now()));
+  }
+
+  /** Lets every worker ask for a lock in any form again. */
+  public void endFocus(String lock) {
+    workers.forEach(worker -> worker.focus(lock, null));
   }
 
   @Override
@@ -90,16 +104,21 @@ public final class Stage implements AutoCloseable {
   }
 
   void serve(WorkerProcess worker, Message.Read read) {
-    OptionalLong value = store.read(read.lock(), read.token());
+    OptionalLong value =
+        read.form().isExclusive()
+            ? store.read(read.lock(), read.token())
+            : store.readShared(read.lock(), read.hold(), read.token());
     Trap trap = traps.get(read.lock());
     boolean caught =
         trap != null
             && value.isPresent()
-            && trap.aim().test(worker)
+            && read.first()
+            && trap.aim().contains(worker)
+            && trap.form().equals(read.form())
             && traps.remove(read.lock(), trap);
     worker.tell(new Message.Answer(read.hold(), value.isPresent(), value.orElse(0), caught));
     if (trap != null && caught) {
-      trap.caught().add(new Pinned(worker, read.lock(), read.hold(), read.token()));
+      trap.caught().add(new Pinned(worker, read.lock(), read.form(), read.hold(), read.token()));
     }
   }
 

@@ -3,6 +3,7 @@ package io.dmutex.comparison.faults.stage;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.dmutex.comparison.faults.history.Event;
+import io.dmutex.comparison.faults.history.Form;
 import io.dmutex.comparison.faults.history.History;
 import io.dmutex.comparison.faults.worker.Defect;
 import io.dmutex.comparison.faults.worker.Message;
@@ -87,6 +88,7 @@ public final class WorkerProcess {
             stage.lease.toMillis(),
             uri(),
             seat.detours(),
+            seat.holds(),
             stage.defect));
     order(Message.Verb.OPEN);
   }
@@ -125,6 +127,11 @@ public final class WorkerProcess {
   public void resume(long frozenAt) throws InterruptedException {
     life().jvm().resume();
     history.add(new Event.Frozen(history.now(), frozenAt, name()));
+  }
+
+  /** Has it ask for a lock only in that form from now on; without one, in any again. */
+  public void focus(String lock, @Nullable Form form) {
+    tell(new Message.Focus(lock, form));
   }
 
   /** Lets a pinned hold end. */

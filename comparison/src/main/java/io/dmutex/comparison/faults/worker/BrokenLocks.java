@@ -5,6 +5,7 @@ import io.dmutex.MutexClient;
 import io.dmutex.MutexLostException;
 import io.dmutex.MutexOptions;
 import io.dmutex.MutexUnavailableException;
+import io.dmutex.comparison.faults.history.Form;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -30,30 +31,39 @@ final class BrokenLocks implements Locks {
   }
 
   @Override
-  public Optional<Hold> tryAcquire(String name, Duration maxWait) throws InterruptedException {
-    return ask(name, maxWait).map(BrokenHold::new);
+  public Optional<Hold> tryAcquire(String name, Form form, Duration maxWait)
+      throws InterruptedException {
+    return ask(name, form, maxWait).map(hold -> new BrokenHold(hold, form));
   }
 
-  private Optional<Hold> ask(String name, Duration maxWait) throws InterruptedException {
+  private Optional<Hold> ask(String name, Form form, Duration maxWait) throws InterruptedException {
     if (gaveUp) {
       throw new MutexUnavailableException("The connection was lost");
     }
+    Locks sound = Locks.of(client);
     return switch (defect) {
       case WAITS_FOR_EVER -> Optional.of(client.mutex(name).acquire());
       case NEVER_RENEWS ->
           client
               .mutex(name, MutexOptions.defaults().withMaxHold(lease.multipliedBy(3).dividedBy(2)))
               .tryAcquire(maxWait);
-      default -> Locks.of(client).tryAcquire(name, maxWait);
+      case HIDES_READERS_FROM_WRITERS ->
+          sound.tryAcquire(form.isExclusive() ? name : "readers", form, maxWait);
+      case MISCOUNTS_PERMITS ->
+          sound.tryAcquire(name, form.isPermit() ? new Form(form.limit() + 1, 0) : form, maxWait);
+      case DROPS_THE_MINIMUM -> sound.tryAcquire(name, new Form(form.limit(), 0), maxWait);
+      default -> sound.tryAcquire(name, form, maxWait);
     };
   }
 
   private final class BrokenHold implements Hold {
     private final Hold real;
+    private final Form form;
 
     private final long number = grants.incrementAndGet();
 
-    BrokenHold(Hold real) {
+    BrokenHold(Hold real, Form form) {
+      this.form = form;
       this.real = real;
     }
 
@@ -67,6 +77,8 @@ final class BrokenLocks implements Locks {
       return switch (defect) {
         case COUNTS_ALONE -> number;
         case REPEATS_ITS_TOKEN -> 1;
+        case GIVES_READERS_THE_LARGEST_TOKEN ->
+            form.isExclusive() ? real.fencingToken() : Long.MAX_VALUE;
         default -> real.fencingToken();
       };
     }

@@ -1,8 +1,10 @@
 package io.dmutex.comparison.faults.worker;
 
 import io.dmutex.comparison.faults.history.Event;
+import io.dmutex.comparison.faults.history.Form;
 import java.io.PrintStream;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -14,6 +16,7 @@ final class Channel {
       new ConcurrentHashMap<>();
   private final Set<String> staying = ConcurrentHashMap.newKeySet();
 
+  private final Map<String, Form> focus = new ConcurrentHashMap<>();
   private volatile boolean hasStayed;
 
   Channel(PrintStream out) {
@@ -46,6 +49,15 @@ final class Channel {
     if (question != null) {
       question.complete(answer);
     }
+  }
+
+  void focus(Message.Focus order) {
+    focus.compute(order.lock(), (lock, earlier) -> order.form());
+  }
+
+  /** Returns the form in which the runner wants a lock to be asked for, if it cares. */
+  Optional<Form> focusOn(String lock) {
+    return Optional.ofNullable(focus.get(lock));
   }
 
   boolean mustStay(String hold) {

@@ -4,16 +4,22 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.dmutex.comparison.faults.history.Clock;
 import io.dmutex.comparison.faults.history.Event;
+import io.dmutex.comparison.faults.history.Form;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 
-/** A thread that takes one lock again and again, and each time adds one to that lock's counter. */
+/**
+ * A thread that takes one lock again and again. Alone, it adds one to that lock's counter; under a
+ * shared hold or a permit, it reads the counter twice.
+ */
 final class Contender {
   private final String worker;
   private final int number;
   private final String lock;
+  private final Set<HoldKind> holds;
   private final Duration lease;
   private final Clock clock;
   private final Random dice;
@@ -29,6 +35,7 @@ final class Contender {
     this.channel = channel;
     worker = setup.name();
     lock = Locks.NAMES.get(number % Locks.NAMES.size());
+    holds = setup.holds();
     lease = Duration.ofMillis(setup.leaseMillis());
     clock = new Clock(setup.clockOrigin());
     dice = new Random(seed);
@@ -64,10 +71,14 @@ final class Contender {
     Duration maxWait = chooseWait();
     // A call that does not wait is bounded by the client's time-out, which is a lease here.
     long limit = Clock.micros(maxWait.isZero() ? lease : maxWait);
-    Event.Ask ask = new Event.Ask(worker, number, lock, clock.now(), limit);
+    Optional<Form> focus = channel.focusOn(lock);
+    Form form = focus.orElseGet(() -> HoldKind.anyOf(holds, dice).ordinary(lease, dice));
+    Event.Ask ask = new Event.Ask(worker, number, lock, clock.now(), limit, form);
     Optional<WatchedHold> hold = WatchedHold.ask(locks, ask, maxWait, clock, channel::report);
     if (hold.isPresent()) {
-      update(hold.get());
+      // While everyone asks for permits, they are kept for so long that they run out.
+      boolean scarce = focus.isPresent() && form.isPermit();
+      work(hold.get(), form, lease.dividedBy(scarce ? 4 : 25));
       hold.get().release(lease);
     }
   }
@@ -81,16 +92,20 @@ final class Contender {
     };
   }
 
-  /** Writes even if the hold was lost, as a holder does that is paused just after its check. */
-  private void update(WatchedHold hold) throws InterruptedException {
+  /** Finishes even if the hold was lost, as a holder does that is paused just after its check. */
+  private void work(WatchedHold hold, Form form, Duration longest) throws InterruptedException {
     String id = hold.id();
-    Message.Answer read = channel.ask(id, new Message.Read(id, lock, hold.token()));
+    Message.Answer read = channel.ask(id, new Message.Read(id, lock, form, hold.token(), true));
     if (read.accepted()) {
-      boolean lost = hold.awaitLoss(upTo(lease.dividedBy(25)));
+      boolean lost = hold.awaitLoss(upTo(longest));
       while (!lost && channel.mustStay(id) && hold.isValid()) {
         lost = hold.awaitLoss(lease.dividedBy(16));
       }
-      channel.ask(id, new Message.Write(id, lock, hold.token(), read.value() + 1));
+      channel.ask(
+          id,
+          form.isExclusive()
+              ? new Message.Write(id, lock, hold.token(), read.value() + 1)
+              : new Message.Read(id, lock, form, hold.token(), false));
     }
   }
 

@@ -2,8 +2,10 @@ package io.dmutex.comparison.faults.worker;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.dmutex.comparison.faults.history.Event;
+import io.dmutex.comparison.faults.history.Form;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -29,6 +31,7 @@ public sealed interface Message {
    * The first line to a worker.
    *
    * @param detours for a native group, the port on which to dial each member's port
+   * @param holds the kinds that it takes
    */
   record Setup(
       String name,
@@ -37,6 +40,7 @@ public sealed interface Message {
       long leaseMillis,
       String uri,
       Map<Integer, Integer> detours,
+      Set<HoldKind> holds,
       @Nullable Defect defect)
       implements Message {}
 
@@ -71,14 +75,17 @@ public sealed interface Message {
   /** From a worker, for the history. */
   record Report(Event event) implements Message {}
 
-  /** From a worker to the store. */
-  record Read(String hold, String lock, long token) implements Message {}
+  /** From a worker to the store. Only a hold's first read can make it stay. */
+  record Read(String hold, String lock, Form form, long token, boolean first) implements Message {}
 
   /** From a worker to the store. */
   record Write(String hold, String lock, long token, long value) implements Message {}
 
   /** From the store. A holder that is told to stay keeps its lock until {@link LetGo}. */
   record Answer(String hold, boolean accepted, long value, boolean stay) implements Message {}
+
+  /** To a worker, which then asks for that lock only in that form; without one, in any again. */
+  record Focus(String lock, @Nullable Form form) implements Message {}
 
   /** To a holder that was told to stay. */
   record LetGo(String hold) implements Message {}

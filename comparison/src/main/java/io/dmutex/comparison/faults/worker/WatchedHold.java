@@ -41,7 +41,7 @@ public final class WatchedHold {
       throws InterruptedException {
     String reason = "busy";
     try {
-      Hold hold = locks.tryAcquire(ask.lock(), maxWait).orElse(null);
+      Hold hold = locks.tryAcquire(ask.lock(), ask.wanted(), maxWait).orElse(null);
       if (hold != null) {
         long now = clock.now();
         events.accept(new Event.Granted(now, ask, hold.id(), hold.fencingToken()));

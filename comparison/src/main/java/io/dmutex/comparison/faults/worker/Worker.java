@@ -25,7 +25,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * A worker JVM: one client, its contenders, and the runner's orders. It also runs on the last
- * release's jar, so it may use only that release's public API, and nothing of the testkit.
+ * release's jar, with exclusive holds only. So it may use nothing of the testkit, and for those
+ * only that release's public API.
  */
 public final class Worker {
   /** Marks the messages in a worker's output. */
@@ -72,6 +73,8 @@ public final class Worker {
           channel.answered(answer);
         } else if (message instanceof Message.LetGo letGo) {
           channel.letGo(letGo.hold());
+        } else if (message instanceof Message.Focus focus) {
+          channel.focus(focus);
         } else {
           orders.execute(() -> obey((Message.Order) message));
         }

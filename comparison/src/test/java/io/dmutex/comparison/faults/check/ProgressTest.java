@@ -9,6 +9,7 @@ import static io.dmutex.comparison.faults.check.Violation.Kind.SLOW_TAKEOVER;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dmutex.comparison.faults.history.Event;
+import io.dmutex.comparison.faults.history.Form;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,6 +24,23 @@ class ProgressTest {
     Verdict verdict = orphaned().granted("B", 3000, 2, 3800).verdict();
     assertThat(verdict.violations()).isEmpty();
     assertThat(verdict.takeovers()).containsExactly(micros(900));
+  }
+
+  @Test
+  void onlyAWriterTakesOverFromAReader() {
+    Script readers = new Script().in(Form.SHARED).granted("A", 2000, 1, 2875);
+    readers.add(new Event.Orphaned(micros(2100), "A")).granted("B", 2200, 2, 2300);
+    assertThat(readers.findings()).containsExactly(SLOW_TAKEOVER);
+    assertThat(readers.in(Form.EXCLUSIVE).granted("C", 3000, 3, 3800).verdict().takeovers())
+        .containsExactly(micros(900));
+  }
+
+  @Test
+  void aPermitIsTakenOverOnceAllAreOutWithoutIt() {
+    Script permits = new Script().in(new Form(2, 0)).granted("A", 2000, 1, 2875);
+    permits.add(new Event.Orphaned(micros(2100), "A")).granted("B", 2200, 2, 2300);
+    permits.granted("C", 2900, 3, 3800).granted("D", 3000, 4, 3800);
+    assertThat(permits.verdict().takeovers()).containsExactly(micros(900));
   }
 
   @Test
@@ -96,7 +114,7 @@ class ProgressTest {
 
   @Test
   void aCallIsLateUnlessItsOwnProcessWasStopped() {
-    Event.Ask ask = new Event.Ask("A", 1, LOCK, micros(3000), micros(100));
+    Event.Ask ask = new Event.Ask("A", 1, LOCK, micros(3000), micros(100), Form.EXCLUSIVE);
     script.add(new Event.Denied(micros(4000), ask, "busy")).frozen("B", 3000, 4000);
     assertThat(script.findings()).containsExactly(LATE_ANSWER);
     assertThat(script.frozen("A", 3000, 3900).findings()).isEmpty();

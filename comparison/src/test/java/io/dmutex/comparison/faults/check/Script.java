@@ -1,6 +1,7 @@
 package io.dmutex.comparison.faults.check;
 
 import io.dmutex.comparison.faults.history.Event;
+import io.dmutex.comparison.faults.history.Form;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -10,8 +11,10 @@ final class Script {
 
   private final List<Event> events = new ArrayList<>();
 
+  private Form form = Form.EXCLUSIVE;
+
   Script() {
-    add(new Event.Started(0, 2, "scripted", 0, micros(1000), ""));
+    add(new Event.Started(0, 3, "scripted", 0, micros(1000), ""));
   }
 
   static long micros(long millis) {
@@ -23,13 +26,19 @@ final class Script {
     return this;
   }
 
+  /** Sets the form of the grants that follow. */
+  Script in(Form next) {
+    form = next;
+    return this;
+  }
+
   /** A grant that was asked for just before. */
   Script granted(String worker, long at, long token, long validUntil) {
     return grantedAfterWait(worker, at - 1, at, token, validUntil);
   }
 
   Script grantedAfterWait(String worker, long asked, long at, long token, long validUntil) {
-    Event.Ask ask = new Event.Ask(worker, 0, LOCK, micros(asked), micros(60_000));
+    Event.Ask ask = new Event.Ask(worker, 0, LOCK, micros(asked), micros(60_000), form);
     add(new Event.Granted(micros(at), ask, worker, token));
     return validUntil > at ? valid(worker, at, validUntil) : this;
   }

@@ -2,24 +2,27 @@ package io.dmutex.comparison.faults.schedule;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dmutex.comparison.faults.worker.HoldKind;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class RoundTest {
   private static final List<Fault> KINDS = WorkerFaults.all();
+  private static final Set<HoldKind> HOLDS = Set.of(HoldKind.values());
 
   @Test
   void theSeedDecidesTheSchedule() {
-    assertThat(Round.schedule(KINDS, 100, 7))
-        .isEqualTo(Round.schedule(KINDS, 100, 7))
-        .isNotEqualTo(Round.schedule(KINDS, 100, 8));
+    assertThat(Round.schedule(KINDS, HOLDS, 100, 7))
+        .isEqualTo(Round.schedule(KINDS, HOLDS, 100, 7))
+        .isNotEqualTo(Round.schedule(KINDS, HOLDS, 100, 8));
   }
 
   @Test
   void dealsAsManyAsAskedAndEveryKindBeforeAnyAgain() {
     for (long seed = 0; seed < 50; seed++) {
       List<Fault> dealt =
-          Round.schedule(KINDS, 100, seed).stream()
+          Round.schedule(KINDS, HOLDS, 100, seed).stream()
               .flatMap(round -> round.faults().stream())
               .toList();
       assertThat(dealt).as("seed %d", seed).hasSize(100);
@@ -31,7 +34,7 @@ class RoundTest {
 
   @Test
   void faultsComeTogetherOnlyOnDifferentVictims() {
-    assertThat(Round.schedule(KINDS, 1000, 1))
+    assertThat(Round.schedule(KINDS, HOLDS, 1000, 1))
         .filteredOn(round -> round.faults().size() > 1)
         .isNotEmpty()
         .allSatisfy(
