@@ -1,6 +1,9 @@
 package io.dmutex.comparison.migration;
 
 import static io.dmutex.comparison.migration.Fleet.assertExcludeEachOther;
+import static io.dmutex.comparison.migration.Fleet.assertOnlyReadersShare;
+import static io.dmutex.comparison.migration.Fleet.assertShareTwoPermits;
+import static io.dmutex.comparison.migration.Fleet.inTurn;
 import static io.dmutex.comparison.migration.Fleet.using;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -10,13 +13,18 @@ import io.dmutex.LockBridge;
 import io.dmutex.MutexClient;
 import io.dmutex.testkit.server.RedisServer;
 import io.dmutex.testkit.server.ZooKeeperServer;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.redisson.Redisson;
+import org.redisson.api.RPermitExpirableSemaphore;
+import org.redisson.api.RSemaphore;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
 
@@ -56,6 +64,86 @@ class BridgeTest {
   void theSameGoesForItsFairLock() throws Exception {
     Lock bridge = LockBridge.of(redisson.getFairLock("fair"), client.mutex("fair"));
     assertExcludeEachOther(using(redisson.getFairLock("fair")), using(bridge));
+  }
+
+  @Test
+  void aReadWriteLockHasABridgeOnEachSide() throws Exception {
+    ReadWriteLock theirs = redisson.getReadWriteLock("index");
+    Lock read = LockBridge.of(theirs.readLock(), client.mutex("index").shared());
+    Lock write = LockBridge.of(theirs.writeLock(), client.mutex("index"));
+    ReadWriteLock ours = client.mutex("index").asReadWriteLock();
+
+    assertOnlyReadersShare(
+        using(theirs.readLock()), using(theirs.writeLock()), using(read), using(write));
+    assertOnlyReadersShare(
+        using(read), using(write), using(ours.readLock()), using(ours.writeLock()));
+  }
+
+  @Test
+  void aWriterThatStepsDownOnTheBridgeKeepsOutBothVersionsWriters() {
+    ReadWriteLock theirs = redisson.getReadWriteLock("step");
+    Lock read = LockBridge.of(theirs.readLock(), client.mutex("step").shared());
+    Lock write = LockBridge.of(theirs.writeLock(), client.mutex("step"));
+    List<Lock> writers = List.of(theirs.writeLock(), client.mutex("step").asLock());
+
+    assertThat(List.of(write, read)).allMatch(Lock::tryLock);
+    write.unlock();
+    assertThat(writers).noneMatch(writer -> CompletableFuture.supplyAsync(writer::tryLock).join());
+
+    read.unlock();
+    assertThat(writers).allMatch(Lock::tryLock);
+    writers.forEach(Lock::unlock);
+  }
+
+  @Test
+  void aSemaphoreKeepsItsCountThroughEachStep() throws Exception {
+    RSemaphore plain = redisson.getSemaphore("plain");
+    plain.trySetPermits(2);
+    RPermitExpirableSemaphore expirable = redisson.getPermitExpirableSemaphore("expirable");
+    expirable.trySetPermits(2);
+    Fleet.Version ofPlain = () -> plain.tryAcquire() ? plain::release : null;
+    Fleet.Version ofExpirable =
+        () -> {
+          String id = expirable.tryAcquire();
+          return id == null ? null : () -> expirable.release(id);
+        };
+    Fleet.Version ours = using(client.semaphore("partner-api", 2));
+
+    for (Fleet.Version theirs : List.of(ofPlain, ofExpirable)) {
+      assertShareTwoPermits(theirs, inTurn(theirs, ours));
+      assertShareTwoPermits(inTurn(theirs, ours), ours);
+      assertThatThrownBy(() -> assertShareTwoPermits(theirs, ours))
+          .hasMessageContaining("three holders");
+    }
+  }
+
+  @Test
+  void theGuidesSemaphoreBridgeHoldsOneOfEach() throws Exception {
+    RSemaphore theirs = redisson.getSemaphore("partner");
+    theirs.trySetPermits(5);
+    Runnable partner =
+        () -> {
+          assertThat(theirs.availablePermits()).isEqualTo(4);
+          assertThat(client.admin().holders("partner")).hasSize(1);
+        };
+
+    theirs.acquire();
+    try (Hold permit = client.semaphore("partner", 5).acquire()) {
+      partner.run();
+    } finally {
+      theirs.release();
+    }
+
+    assertThat(theirs.availablePermits()).isEqualTo(5);
+  }
+
+  @Test
+  void redissonReportsALossAsAnUnlockByAnother() {
+    Lock theirs = redisson.getLock("lost");
+    theirs.lock();
+    REDIS.command("DEL", "lost");
+
+    assertThatThrownBy(theirs::unlock).isInstanceOf(IllegalMonitorStateException.class);
   }
 
   @Test

@@ -13,10 +13,13 @@ import io.dmutex.MutexOptions;
 import io.dmutex.testkit.server.RedisServer;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ConcurrentModificationException;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.locks.Lock;
 import net.javacrumbs.shedlock.core.LockConfiguration;
 import net.javacrumbs.shedlock.core.LockProvider;
 import net.javacrumbs.shedlock.core.SimpleLock;
@@ -156,8 +159,31 @@ class SameKeyTest {
       long start = System.nanoTime();
       client.mutex("ours", MutexOptions.defaults().withMinHold(least)).acquire().close();
       await().atMost(LONG).until(() -> job(provider, "ours", LONG, Duration.ZERO).isPresent());
+
       assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThanOrEqualTo(least);
     }
+  }
+
+  @Test
+  void shedLockHonoursOurMinimumHoldAfterOurProcessHasGone() throws Exception {
+    try (MutexClient client = ours("prefix=job-lock:default:")) {
+      client.mutex("deployed", MutexOptions.defaults().withMinHold(LONG)).acquire().close();
+    }
+
+    assertThat(job(shedLock(true), "deployed", LONG, Duration.ZERO)).isEmpty();
+    assertThat(Long.valueOf(REDIS.command("PTTL", "job-lock:default:deployed").get(0)))
+        .isGreaterThan(LONG.dividedBy(2).toMillis());
+  }
+
+  @Test
+  void springsRegistryGivesUpAHoldAfterItsExpiryAndSaysSoAtTheUnlock() {
+    RedisLockRegistry registry = new RedisLockRegistry(connections, "brief", Duration.ofMillis(50));
+    Lock theirs = registry.obtain("a");
+    theirs.lock();
+    await().atMost(LONG).until(() -> REDIS.command("EXISTS", "brief:a").equals(List.of("0")));
+
+    assertThatThrownBy(theirs::unlock).isInstanceOf(ConcurrentModificationException.class);
+    registry.destroy();
   }
 
   @Test
