@@ -177,7 +177,7 @@ public final class Compare implements Callable<Integer> {
         new Plan(
             orAll(subjects, Subject.class),
             orAll(workloads, Workload.class),
-            orAll(networks, Network.class),
+            Set.copyOf(networks),
             effort(),
             jvmOptions);
     boolean onlySpeed = measures.isEmpty() && !(workloads.isEmpty() && networks.isEmpty());

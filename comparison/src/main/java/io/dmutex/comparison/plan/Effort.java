@@ -9,7 +9,7 @@ import java.util.List;
  *
  * @param warmUp the longest that a subject runs unmeasured while its JVM is still compiling; half
  *     as long again once the proxies are in place
- * @param round the time of one round; a contended round takes twice that
+ * @param round the time of one round; some workloads {@linkplain Workload#stretch stretch} it
  * @param lease how long a dead holder blocks the others, for every subject
  * @param members the sizes of the groups whose messages are counted on sockets
  * @param simulatedMembers the sizes of those that are simulated

@@ -5,7 +5,11 @@ import static io.dmutex.comparison.plan.Network.LOOPBACK;
 import static io.dmutex.comparison.plan.Network.WAN;
 import static io.dmutex.comparison.plan.Workload.CONTENDED;
 import static io.dmutex.comparison.plan.Workload.FRESH;
+import static io.dmutex.comparison.plan.Workload.PERMITS;
+import static io.dmutex.comparison.plan.Workload.READERS;
 import static io.dmutex.comparison.plan.Workload.SOLO;
+import static io.dmutex.comparison.plan.Workload.SOLO_PERMIT;
+import static io.dmutex.comparison.plan.Workload.SOLO_SHARED;
 import static io.dmutex.comparison.plan.Workload.SPREAD;
 import static java.util.Objects.requireNonNull;
 
@@ -21,6 +25,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 
 /** The speed goals. One whose subjects were not all measured is left out. */
 public final class Goals {
@@ -41,12 +46,19 @@ public final class Goals {
     goals.redis(Subject.REDIS_JEDIS);
     goals.zooKeeper();
     goals.peers();
+    Stream.of(Subject.values()).filter(Subject::isOurs).forEach(goals::sharing);
     return List.copyOf(goals.goals);
   }
 
   private void redis(Subject ours) {
     faster(ours, CONTENDED, LAN, 2, "the best of Redisson's two and Spring", LIBRARIES);
-    shorterTail(ours);
+    shorterTail(
+        ours,
+        CONTENDED,
+        1 / 3.0,
+        "their best p99 wait",
+        LIBRARIES,
+        speed -> speed.waitMillis().p99());
     faster(ours, SOLO, LAN, 1.15, "the best of Redisson's two and Spring", LIBRARIES);
     faster(ours, SOLO, LAN, 0.9, "the textbook lock", List.of(Subject.TEXTBOOK));
     faster(ours, SPREAD, LOOPBACK, 5, "Redisson", List.of(Subject.REDISSON));
@@ -74,6 +86,31 @@ public final class Goals {
     }
   }
 
+  private void sharing(Subject ours) {
+    results
+        .speedOf(ours, PERMITS, LAN)
+        .ifPresent(
+            speed ->
+                add(
+                    speed,
+                    "% of the time in use",
+                    true,
+                    95,
+                    100 * requireNonNull(speed.permitsInUse())));
+    shorterTail(
+        ours,
+        READERS,
+        1,
+        "the better writer's p99 wait of Redisson and Curator",
+        List.of(Subject.REDISSON, Subject.CURATOR),
+        speed -> requireNonNull(speed.writer()).waitMillis().p99());
+    // These two need several round trips for any lock.
+    if (ours != Subject.REDLOCK && ours != Subject.TOKEN_RING) {
+      within(ours, SOLO_SHARED, 1.1, "a free shared hold", speed -> speed.waitMillis().p50());
+      within(ours, SOLO_PERMIT, 1.1, "a free permit", speed -> speed.waitMillis().p50());
+    }
+  }
+
   private void faster(
       Subject ours,
       Workload workload,
@@ -91,20 +128,19 @@ public final class Goals {
     }
   }
 
-  private void shorterTail(Subject ours) {
-    List<Double> theirs = figures(LIBRARIES, CONTENDED, LAN, speed -> speed.waitMillis().p99());
+  private void shorterTail(
+      Subject ours,
+      Workload workload,
+      double target,
+      String than,
+      List<Subject> rivals,
+      Function<Speed, Double> tail) {
+    List<Double> theirs = figures(rivals, workload, LAN, tail);
     if (!theirs.isEmpty()) {
       double best = Collections.min(theirs);
       results
-          .speedOf(ours, CONTENDED, LAN)
-          .ifPresent(
-              speed ->
-                  add(
-                      speed,
-                      "x their best p99 wait",
-                      false,
-                      1 / 3.0,
-                      speed.waitMillis().p99() / best));
+          .speedOf(ours, workload, LAN)
+          .ifPresent(speed -> add(speed, "x " + than, false, target, tail.apply(speed) / best));
     }
   }
 

@@ -26,7 +26,8 @@ final class MethodSection {
         List.of(
             """
             Each subject's clients run in a JVM of their own. After a warm-up, subjects on the same \
-            kind of server take turns for %d rounds of %s s, or twice that when contended. Each \
+            kind of server take turns for %d rounds of %s s, or twice that when contended, \
+            and four times for readers and permits. Each \
             thread takes one unmeasured turn first; when contended, one does, and the others \
             queue behind it. Every \
             grant is checked for overlap with another. A group has eight members, and the client \
@@ -46,7 +47,9 @@ final class MethodSection {
             core. Spring Integration's \
             registry is in pub/sub mode on Lettuce, without renewal. Curator's lock is \
             InterProcessMutex. The textbook lock is SET NX PX on Jedis, with a 50 ms poll and a \
-            Lua release. Redlock has three servers.\
+            Lua release. Redlock has three servers. The rivals' read-write locks are \
+            RReadWriteLock and InterProcessReadWriteLock, and their semaphores RSemaphore and \
+            InterProcessSemaphoreV2.\
             """),
         List.of(),
         List.of(networks, versions));

@@ -29,7 +29,15 @@ public final class Report {
     this.results = results;
     List<Section> all = new ArrayList<>();
     all.add(SpeedSections.goals(results));
-    Stream.of(Workload.CONTENDED, Workload.SOLO, Workload.FRESH, Workload.SPREAD)
+    Stream.of(
+            Workload.CONTENDED,
+            Workload.SOLO,
+            Workload.FRESH,
+            Workload.SPREAD,
+            Workload.READERS,
+            Workload.PERMITS,
+            Workload.SOLO_SHARED,
+            Workload.SOLO_PERMIT)
         .forEach(workload -> all.add(SpeedSections.workload(results, workload)));
     all.add(MessageSection.of(results));
     all.add(FailureSection.of(results));

@@ -2,6 +2,7 @@ package io.dmutex.comparison.report;
 
 import static io.dmutex.comparison.report.Table.count;
 import static io.dmutex.comparison.report.Table.number;
+import static java.util.Objects.requireNonNull;
 
 import io.dmutex.comparison.plan.Network;
 import io.dmutex.comparison.plan.Workload;
@@ -10,9 +11,13 @@ import io.dmutex.comparison.results.Speed;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The goals, and a section for each workload. */
 final class SpeedSections {
+  private record Column(String header, Function<Speed, String> cell) {}
+
   private SpeedSections() {}
 
   static Section goals(Results results) {
@@ -41,23 +46,31 @@ final class SpeedSections {
         continue;
       }
       String where = workload + ", " + network.title();
-      charts.add(
-          BarChart.of(
-              workload + "-" + network,
-              "Grants a second: " + where,
-              speeds.stream().map(SpeedSections::rateBar).toList()));
-      tables.add(table(where, speeds, workload == Workload.CONTENDED));
+      charts.add(chart(workload, workload + "-" + network, where, speeds));
+      tables.add(table(where, speeds, columns(workload, network, results)));
     }
     return new Section("Speed: " + workload, explain(workload), charts, tables);
   }
 
   private static List<String> explain(Workload workload) {
     String what =
-        "The workload: %s. Bars show the median round, and whiskers the slowest and fastest."
+        "The workload: %s. Rates are the median round's, and whiskers span the slowest and fastest."
             .formatted(workload.description());
     return switch (workload) {
-      case SOLO -> List.of(what + " The p50 wait is the time to acquire a free lock.");
+      case SOLO, SOLO_SHARED, SOLO_PERMIT ->
+          List.of(what + " The p50 wait is the time to acquire a free lock.");
       case FRESH, SPREAD -> List.of(what);
+      case READERS ->
+          List.of(
+              what,
+              "Grants and waits are those of all ten threads, unless they name the writer. The readers"
+                  + " stop at the end of a round, so no wait can much outlast one, which flatters a"
+                  + " lock that starves its writer.");
+      case PERMITS ->
+          List.of(
+              what,
+              "A permit is in use from its grant until the call to release it. The first eighth of"
+                  + " each round does not count for that.");
       case CONTENDED ->
           List.of(
               what,
@@ -69,40 +82,94 @@ final class SpeedSections {
     };
   }
 
+  private static Chart chart(Workload workload, String name, String where, List<Speed> speeds) {
+    String title = "Grants a second";
+    Function<Speed, BarChart.Bar> bar = SpeedSections::rateBar;
+    if (workload == Workload.READERS) {
+      title = "The writer's p99 wait in ms";
+      bar = speed -> new BarChart.Bar(speed.subject(), writer(speed).waitMillis().p99());
+    } else if (workload == Workload.PERMITS) {
+      title = "Permits in use, % of the time";
+      bar = speed -> new BarChart.Bar(speed.subject(), percentInUse(speed));
+    }
+    return BarChart.of(name, title + ": " + where, speeds.stream().map(bar).toList());
+  }
+
   private static BarChart.Bar rateBar(Speed speed) {
     List<Double> rounds = speed.grantsPerSecond();
     return new BarChart.Bar(
         speed.subject(), speed.rate(), Collections.min(rounds), Collections.max(rounds));
   }
 
-  private static Table table(String caption, List<Speed> speeds, boolean contended) {
-    List<String> headers =
-        new ArrayList<>(List.of("Subject", "Grants/s", "Rounds", "p50 ms", "p99 ms", "Longest ms"));
-    if (contended) {
-      headers.addAll(List.of("Hand-over ms", "Fairness", "Overtaken"));
-    }
-    headers.addAll(List.of("Client CPU µs", "Proxy cores", "Overlaps"));
-    return new Table(caption, headers, speeds.stream().map(SpeedSections::row).toList());
+  private static Table table(String caption, List<Speed> speeds, List<Column> columns) {
+    return new Table(
+        caption,
+        columns.stream().map(Column::header).toList(),
+        speeds.stream()
+            .map(speed -> columns.stream().map(column -> column.cell().apply(speed)).toList())
+            .toList());
   }
 
-  private static List<String> row(Speed speed) {
-    BarChart.Bar rate = rateBar(speed);
-    List<String> cells = new ArrayList<>();
-    cells.add(speed.subject().title());
-    cells.add(number(rate.value()));
-    cells.add(number(rate.least()) + " to " + number(rate.most()));
-    cells.add(number(speed.waitMillis().p50()));
-    cells.add(number(speed.waitMillis().p99()));
-    cells.add(number(speed.waitMillis().longest()));
-    Speed.Contention contention = speed.contention();
-    if (contention != null) {
-      cells.add(number(contention.handOverMillis()));
-      cells.add(number(contention.fairness()));
-      cells.add(count(contention.mostOvertaken()));
+  private static List<Column> columns(Workload workload, Network network, Results results) {
+    List<Column> columns = new ArrayList<>();
+    columns.add(new Column("Subject", speed -> speed.subject().title()));
+    columns.add(figure("Grants/s", Speed::rate));
+    columns.add(
+        new Column(
+            "Rounds",
+            speed -> number(rateBar(speed).least()) + " to " + number(rateBar(speed).most())));
+    columns.add(figure("p50 ms", speed -> speed.waitMillis().p50()));
+    columns.add(figure("p99 ms", speed -> speed.waitMillis().p99()));
+    columns.add(figure("Longest ms", speed -> speed.waitMillis().longest()));
+    columns.addAll(particulars(workload));
+    if (workload.isSolo() && network != Network.LOOPBACK) {
+      results.roundTripOf(network).ifPresent(trip -> columns.addAll(roundTrips(trip.millis())));
     }
-    cells.add(number(speed.cpuMicrosPerGrant()));
-    cells.add(speed.network() == Network.LOOPBACK ? Table.NONE : number(speed.proxyCores()));
-    cells.add(count(speed.overlaps()));
-    return cells;
+    columns.add(figure("Client CPU µs", Speed::cpuMicrosPerGrant));
+    columns.add(
+        figure("Proxy cores", speed -> network == Network.LOOPBACK ? null : speed.proxyCores()));
+    columns.add(new Column("Overlaps", speed -> count(speed.overlaps())));
+    return columns;
+  }
+
+  private static List<Column> particulars(Workload workload) {
+    return switch (workload) {
+      case CONTENDED ->
+          List.of(
+              figure("Hand-over ms", speed -> contention(speed).handOverMillis()),
+              figure("Fairness", speed -> contention(speed).fairness()),
+              new Column("Overtaken", speed -> count(contention(speed).mostOvertaken())));
+      case READERS ->
+          List.of(
+              figure("Writer's grants/s", speed -> writer(speed).rate()),
+              figure("Writer's p50 ms", speed -> writer(speed).waitMillis().p50()),
+              figure("Writer's p99 ms", speed -> writer(speed).waitMillis().p99()));
+      case PERMITS -> List.of(figure("In use, %", SpeedSections::percentInUse));
+      default -> List.of();
+    };
+  }
+
+  private static List<Column> roundTrips(double millis) {
+    return List.of(
+        figure("Round trips to acquire", speed -> speed.waitMillis().p50() / millis),
+        figure(
+            "To release",
+            speed -> speed.releaseMillis() == null ? null : speed.releaseMillis() / millis));
+  }
+
+  private static Column figure(String header, Function<Speed, @Nullable Double> value) {
+    return new Column(header, speed -> number(value.apply(speed)));
+  }
+
+  private static Speed.Contention contention(Speed speed) {
+    return requireNonNull(speed.contention());
+  }
+
+  private static Speed.Writer writer(Speed speed) {
+    return requireNonNull(speed.writer());
+  }
+
+  private static double percentInUse(Speed speed) {
+    return 100 * requireNonNull(speed.permitsInUse());
   }
 }

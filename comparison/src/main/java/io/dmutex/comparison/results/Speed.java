@@ -10,10 +10,14 @@ import org.jspecify.annotations.Nullable;
  * One subject at one workload on one network.
  *
  * @param grantsPerSecond one figure for each round
- * @param contention absent unless the workload is contended
- * @param overlaps how often a thread was granted a lock that another held
+ * @param contention absent unless the workload is {@link Workload#CONTENDED}
+ * @param overlaps how often a thread was granted a lock that had no room for it
  * @param cpuMicrosPerGrant the processor time of the clients' JVM
  * @param proxyCores how many cores the proxies kept busy
+ * @param releaseMillis the median time of a release; absent in older results
+ * @param writer absent unless the workload has readers
+ * @param permitsInUse the share of the median round for which permits were held; absent unless
+ *     callers contend for them
  */
 public record Speed(
     Subject subject,
@@ -25,11 +29,19 @@ public record Speed(
     long grants,
     long overlaps,
     double cpuMicrosPerGrant,
-    double proxyCores) {
-  /** Refuses a speed without rounds. */
+    double proxyCores,
+    @Nullable Double releaseMillis,
+    @Nullable Writer writer,
+    @Nullable Double permitsInUse) {
+  /** Refuses a speed without rounds, or without the figures of its workload. */
   public Speed {
     if (grantsPerSecond.isEmpty()) {
       throw new IllegalArgumentException("a speed has no rounds");
+    }
+    if ((workload == Workload.CONTENDED && contention == null)
+        || (workload == Workload.READERS && writer == null)
+        || (workload == Workload.PERMITS && permitsInUse == null)) {
+      throw new IllegalArgumentException("a speed lacks the figures of the workload " + workload);
     }
   }
 
@@ -44,6 +56,13 @@ public record Speed(
    * @param mostOvertaken the most grants that went to others during one wait
    */
   public record Contention(double handOverMillis, double fairness, long mostOvertaken) {}
+
+  /**
+   * How the writer fared among the readers.
+   *
+   * @param rate its grants a second, in the median round
+   */
+  public record Writer(double rate, Waits waitMillis) {}
 
   /** Returns the median round's grants a second. */
   public double rate() {

@@ -8,20 +8,26 @@ import org.jspecify.annotations.Nullable;
 final class CriticalSection {
   private final AtomicInteger inside = new AtomicInteger();
   private final AtomicLong entries = new AtomicLong();
+  private final int room;
   private volatile @Nullable Runner lastOut;
   private volatile long leftAt;
 
-  /** Tells whether the section was empty. */
-  boolean enter() {
+  /** Makes a section with room for so many. */
+  CriticalSection(int room) {
+    this.room = room;
+  }
+
+  /** Tells whether there was room for one who counts as so many. A writer takes all of it. */
+  boolean enter(int weight) {
     entries.incrementAndGet();
-    return inside.incrementAndGet() == 1;
+    return inside.addAndGet(weight) <= room;
   }
 
   /** Called just before the release. */
-  void leave(Runner runner) {
+  void leave(Runner runner, int weight) {
     lastOut = runner;
     leftAt = System.nanoTime();
-    inside.decrementAndGet();
+    inside.addAndGet(-weight);
   }
 
   long entries() {

@@ -20,6 +20,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /**
  * Subjects that take turns, round by round, so that a noisy moment is not one subject's alone. Each
@@ -40,7 +41,9 @@ final class Race implements AutoCloseable {
     this.plan = plan;
     this.servers = servers;
     this.progress = progress;
-    subjects.forEach(subject -> workers.add(new Worker(subject, plan.jvmOptions())));
+    subjects.stream()
+        .filter(subject -> !plan.workloadsOf(subject).isEmpty())
+        .forEach(subject -> workers.add(new Worker(subject, plan.jvmOptions())));
   }
 
   List<Speed> run(List<DelayLine> lines) throws InterruptedException {
@@ -56,8 +59,9 @@ final class Race implements AutoCloseable {
         warmUp(plan.effort().warmUp().dividedBy(2));
       }
       sites.forEach(site -> site.delay(line.oneWay()));
-      for (Workload workload : plan.workloads()) {
-        speeds.addAll(measure(workload, line.measured().network()));
+      Network network = line.measured().network();
+      for (Workload workload : plan.workloadsOn(network)) {
+        speeds.addAll(measure(workload, network));
       }
     }
     return speeds;
@@ -90,24 +94,27 @@ final class Race implements AutoCloseable {
 
   private void warmUp(Worker worker, Duration limit) throws InterruptedException {
     progress.say("Warming up " + worker.subject().title());
-    if (worker.run(new WarmUp(List.copyOf(plan.workloads()), limit)) > 0) {
+    if (worker.run(new WarmUp(plan.workloadsOf(worker.subject()), limit)) > 0) {
       progress.problem(worker.subject() + ": two clients held one lock during the warm-up");
     }
   }
 
   private List<Speed> measure(Workload workload, Network network) throws InterruptedException {
     String what = workload + ", " + network.title();
-    Duration time = plan.effort().round().multipliedBy(workload == Workload.CONTENDED ? 2 : 1);
+    Duration time = plan.effort().round().multipliedBy(workload.stretch());
     Map<Worker, Series> all = new HashMap<>();
     Function<Worker, Series> series = worker -> all.computeIfAbsent(worker, none -> new Series());
     Round rehearsal = new Round(workload, time.dividedBy(2));
-    forEach(what, worker -> series.apply(worker).rehearse(worker, rehearsal));
+    Predicate<Worker> suited = worker -> workload.suits(worker.subject());
+    forEach(what, suited, worker -> series.apply(worker).rehearse(worker, rehearsal));
     for (int round = 0; round < plan.effort().rounds(); round++) {
       Collections.rotate(workers, 1);
-      forEach(what, worker -> series.apply(worker).measure(worker, new Round(workload, time)));
+      forEach(
+          what, suited, worker -> series.apply(worker).measure(worker, new Round(workload, time)));
     }
     List<Speed> speeds =
         workers.stream()
+            .filter(suited)
             .sorted(Comparator.comparing(Worker::subject))
             .map(worker -> series.apply(worker).summary(worker.subject(), workload, network))
             .toList();
@@ -119,7 +126,7 @@ final class Race implements AutoCloseable {
     progress.say(
         String.format(
             Locale.ROOT,
-            "%-19s %-15s %,7.0f/s (%,.0f to %,.0f), wait p50 %.2f ms, p99 %.2f ms, CPU %.0f us",
+            "%-21s %-15s %,7.0f/s (%,.0f to %,.0f), wait p50 %.2f ms, p99 %.2f ms, CPU %.0f us%s",
             what,
             speed.subject(),
             speed.rate(),
@@ -127,14 +134,33 @@ final class Race implements AutoCloseable {
             Collections.max(speed.grantsPerSecond()),
             speed.waitMillis().p50(),
             speed.waitMillis().p99(),
-            speed.cpuMicrosPerGrant()));
+            speed.cpuMicrosPerGrant(),
+            particulars(speed)));
     if (speed.overlaps() > 0) {
       progress.problem(speed.subject() + ", " + what + ": two clients held one lock");
     }
   }
 
+  private static String particulars(Speed speed) {
+    Speed.Writer writer = speed.writer();
+    if (writer != null) {
+      return String.format(
+          Locale.ROOT,
+          "; the writer %,.0f/s, p99 %.2f ms",
+          writer.rate(),
+          writer.waitMillis().p99());
+    }
+    Double inUse = speed.permitsInUse();
+    return inUse == null ? "" : String.format(Locale.ROOT, "; in use %.1f%%", 100 * inUse);
+  }
+
   private void forEach(String what, Step step) throws InterruptedException {
-    for (Worker worker : List.copyOf(workers)) {
+    forEach(what, worker -> true, step);
+  }
+
+  private void forEach(String what, Predicate<Worker> chosen, Step step)
+      throws InterruptedException {
+    for (Worker worker : workers.stream().filter(chosen).toList()) {
       Callable<Worker> turn =
           () -> {
             step.take(worker);

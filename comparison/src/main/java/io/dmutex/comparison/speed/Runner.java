@@ -2,12 +2,17 @@ package io.dmutex.comparison.speed;
 
 import io.dmutex.comparison.subject.Locks;
 import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.HdrHistogram.Histogram;
 
 /** One thread of a round, which acquires and releases until the time is up. */
 final class Runner {
+  /** A shorter sleep would overshoot by half. */
+  private static final long SHORTEST_SLEEP = Duration.ofMillis(1).toNanos();
+
   final Histogram waits = Tally.newHistogram();
+  final Histogram releases = Tally.newHistogram();
   final Histogram handOvers = Tally.newHistogram();
 
   /** The grants that were released in time, and when the last of them was. */
@@ -17,11 +22,19 @@ final class Runner {
   long overlaps;
   long mostOvertaken;
 
+  /** The share of the round, once that was under way, for which it held the lock. */
+  double busyShare;
+
   private final Supplier<Locks.Named> next;
   private final CriticalSection section;
   private final long holdNanos;
+  private final int weight;
+  private long steadyFrom;
+  private long deadline;
 
-  Runner(Supplier<Locks.Named> next, CriticalSection section, Duration hold) {
+  /** The weight is how much of the section's room it takes. */
+  Runner(Supplier<Locks.Named> next, CriticalSection section, Duration hold, int weight) {
+    this.weight = weight;
     this.next = next;
     this.section = section;
     this.holdNanos = hold.toNanos();
@@ -30,7 +43,9 @@ final class Runner {
   /** A wait that outlasts the deadline is still recorded, or starving a thread would look good. */
   void run(StartingGate gate, boolean leads, Duration time) throws InterruptedException {
     long startAt = gate.pass(next.get(), leads);
-    long deadline = startAt + time.toNanos();
+    deadline = startAt + time.toNanos();
+    // Permits are all free at first, and some libraries hand them out one at a time.
+    steadyFrom = startAt + time.toNanos() / 8;
     long now = System.nanoTime();
     now = now - startAt > 0 ? now : startAt;
     do {
@@ -49,18 +64,34 @@ final class Runner {
     Locks.Held held = next.get().acquire();
     long grantedAt = System.nanoTime();
     long entries = section.entries();
-    if (!section.enter()) {
+    if (!section.enter(weight)) {
       overlaps++;
     } else if (section.changesHands(this)) {
       handOvers.recordValue(Math.max(0, grantedAt - section.leftAt()));
     }
-    while (System.nanoTime() - grantedAt < holdNanos) {
-      Thread.onSpinWait(); // A sleep this short would overshoot by half.
-    }
-    section.leave(this);
+    long doneAt = work(grantedAt);
+    section.leave(this, weight);
     held.release();
+    releases.recordValue(System.nanoTime() - doneAt);
+    long busy =
+        Math.min(doneAt - steadyFrom, deadline - steadyFrom) - Math.max(0, grantedAt - steadyFrom);
+    busyShare += (double) Math.max(0, busy) / (double) Math.max(1, deadline - steadyFrom);
     waits.recordValue(Math.max(0, grantedAt - askedAt));
     mostOvertaken = Math.max(mostOvertaken, entries - entriesBefore);
     return entries == 0;
+  }
+
+  /** Returns the time at which it was done. */
+  private long work(long since) {
+    for (long now = System.nanoTime(); ; now = System.nanoTime()) {
+      long left = holdNanos - (now - since);
+      if (left <= 0) {
+        return now;
+      } else if (holdNanos < SHORTEST_SLEEP) {
+        Thread.onSpinWait();
+      } else {
+        LockSupport.parkNanos(left);
+      }
+    }
   }
 }

@@ -8,6 +8,7 @@ import io.dmutex.comparison.worker.ThisJvm;
 import io.dmutex.comparison.worker.Worker;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import org.HdrHistogram.Histogram;
 
 /** The rounds of one subject at one workload on one network. */
@@ -41,7 +42,7 @@ final class Series {
     Speed.Contention contention =
         new Speed.Contention(
             handOvers.getValueAtPercentile(50) / 1e6,
-            Speed.median(rounds.stream().map(Tally::fairness).toList()),
+            median(Tally::fairness),
             rounds.stream().mapToLong(Tally::mostOvertaken).max().orElseThrow());
     double cpuNanos = rounds.stream().mapToDouble(round -> (double) round.cpuNanos()).sum();
     return new Speed(
@@ -49,14 +50,30 @@ final class Series {
         workload,
         network,
         rounds.stream().map(Tally::grantsPerSecond).toList(),
-        new Speed.Waits(
-            waits.getValueAtPercentile(50) / 1e6,
-            waits.getValueAtPercentile(99) / 1e6,
-            waits.getMaxValue() / 1e6),
+        summary(waits),
         workload == Workload.CONTENDED ? contention : null,
         waits.getTotalCount(),
         overlaps,
         cpuNanos / 1e3 / (double) waits.getTotalCount(),
-        (double) proxyNanos / (double) wallNanos);
+        (double) proxyNanos / (double) wallNanos,
+        Tally.merge(rounds, Tally::releases).getValueAtPercentile(50) / 1e6,
+        workload == Workload.READERS ? writer() : null,
+        workload == Workload.PERMITS ? median(Tally::holders) / Workload.PERMIT_COUNT : null);
+  }
+
+  private Speed.Writer writer() {
+    return new Speed.Writer(
+        median(Tally::firstPerSecond), summary(Tally.merge(rounds, Tally::firstWaits)));
+  }
+
+  private double median(Function<Tally, Double> figure) {
+    return Speed.median(rounds.stream().map(figure).toList());
+  }
+
+  private static Speed.Waits summary(Histogram waits) {
+    return new Speed.Waits(
+        waits.getValueAtPercentile(50) / 1e6,
+        waits.getValueAtPercentile(99) / 1e6,
+        waits.getMaxValue() / 1e6);
   }
 }

@@ -14,9 +14,13 @@ import org.HdrHistogram.Histogram;
  * @param grants all of them, with those that came after the time was up
  * @param fairness Jain's index of the threads' grants: 1 if equal, 1/n if one thread had them all
  * @param mostOvertaken the most grants that went to others during one wait
- * @param overlaps how often a thread was granted a lock that another held
+ * @param overlaps how often a thread was granted a lock that had no room for it
+ * @param holders how many threads held a lock, on average
+ * @param firstPerSecond the grants of the first thread, which among readers is the writer
  * @param waits a histogram of nanoseconds, encoded
  * @param handOvers another
+ * @param releases another
+ * @param firstWaits the first thread's part of the waits
  */
 public record Tally(
     long grants,
@@ -24,9 +28,13 @@ public record Tally(
     double fairness,
     long mostOvertaken,
     long overlaps,
+    double holders,
+    double firstPerSecond,
     long cpuNanos,
     String waits,
-    String handOvers) {
+    String handOvers,
+    String releases,
+    String firstWaits) {
   static Histogram newHistogram() {
     return new Histogram(3);
   }
@@ -34,12 +42,14 @@ public record Tally(
   static Tally of(List<Runner> runners, long startedAt, long cpuNanos) {
     Histogram waits = newHistogram();
     Histogram handOvers = newHistogram();
+    Histogram releases = newHistogram();
     double inTime = 0;
     double squares = 0;
     long nanos = 1;
     for (Runner runner : runners) {
       waits.add(runner.waits);
       handOvers.add(runner.handOvers);
+      releases.add(runner.releases);
       inTime += (double) runner.grants;
       squares += Math.pow((double) runner.grants, 2);
       if (runner.grants > 0) {
@@ -52,9 +62,13 @@ public record Tally(
         inTime * inTime / (runners.size() * squares),
         runners.stream().mapToLong(runner -> runner.mostOvertaken).max().orElseThrow(),
         runners.stream().mapToLong(runner -> runner.overlaps).sum(),
+        runners.stream().mapToDouble(runner -> runner.busyShare).sum(),
+        (double) runners.get(0).grants * 1e9 / (double) nanos,
         cpuNanos,
         encode(waits),
-        encode(handOvers));
+        encode(handOvers),
+        encode(releases),
+        encode(runners.get(0).waits));
   }
 
   /** Adds up one histogram of each round. */

@@ -4,12 +4,15 @@ import static java.util.stream.Collectors.joining;
 
 import io.dmutex.internal.config.Address;
 import io.dmutex.internal.config.MutexUri;
+import java.util.concurrent.Callable;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.CuratorFrameworkFactory;
 import org.apache.curator.framework.recipes.locks.InterProcessMutex;
+import org.apache.curator.framework.recipes.locks.InterProcessReadWriteLock;
+import org.apache.curator.framework.recipes.locks.InterProcessSemaphoreV2;
 import org.apache.curator.retry.ExponentialBackoffRetry;
 
-/** Curator's {@code InterProcessMutex}, with the connection listener that its manual asks for. */
+/** Curator's lock recipes, with the connection listener that its manual asks for. */
 final class CuratorLocks implements Locks {
   private final CuratorFramework curator;
   private final String root;
@@ -33,11 +36,42 @@ final class CuratorLocks implements Locks {
 
   @Override
   public Named named(String name) {
-    InterProcessMutex mutex = new InterProcessMutex(curator, root + name);
+    return of(new InterProcessMutex(curator, root + name));
+  }
+
+  @Override
+  public Named reader(String name) {
+    return of(new InterProcessReadWriteLock(curator, root + name).readLock());
+  }
+
+  @Override
+  public Named writer(String name) {
+    return of(new InterProcessReadWriteLock(curator, root + name).writeLock());
+  }
+
+  @Override
+  public Named permit(String name, int permits) {
+    InterProcessSemaphoreV2 semaphore = new InterProcessSemaphoreV2(curator, root + name, permits);
+    return holding(semaphore::acquire);
+  }
+
+  @Override
+  public void close() {
+    curator.close();
+  }
+
+  private Named of(InterProcessMutex mutex) {
+    return holding(
+        () -> {
+          mutex.acquire();
+          return mutex::release;
+        });
+  }
+
+  private Named holding(Callable<AutoCloseable> acquire) {
     return () -> {
       try {
-        mutex.acquire();
-        return new Holding(mutex, curator);
+        return new Holding(acquire.call(), curator);
       } catch (InterruptedException e) {
         throw e;
       } catch (Exception e) {
@@ -46,16 +80,11 @@ final class CuratorLocks implements Locks {
     };
   }
 
-  @Override
-  public void close() {
-    curator.close();
-  }
-
-  private record Holding(InterProcessMutex mutex, CuratorFramework curator) implements Held {
+  private record Holding(AutoCloseable held, CuratorFramework curator) implements Held {
     @Override
     public void release() {
       try {
-        mutex.release();
+        held.close();
       } catch (Exception e) {
         throw new IllegalStateException("Curator could not release: " + e, e);
       }

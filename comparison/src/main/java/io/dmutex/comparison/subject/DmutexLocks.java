@@ -19,13 +19,26 @@ public class DmutexLocks implements Locks {
 
   @Override
   public final Named named(String name) {
-    Mutex mutex = client.mutex(name);
-    return () -> new Holding(mutex.acquire());
+    return of(client.mutex(name));
+  }
+
+  @Override
+  public final Named reader(String name) {
+    return of(client.mutex(name).shared());
+  }
+
+  @Override
+  public final Named permit(String name, int permits) {
+    return of(client.semaphore(name, permits));
   }
 
   @Override
   public final void close() {
     client.close();
+  }
+
+  private static Named of(Mutex mutex) {
+    return () -> new Holding(mutex.acquire());
   }
 
   private record Holding(Hold hold) implements Held {

@@ -22,6 +22,23 @@ public interface Locks extends AutoCloseable {
   /** Returns the lock of that name, without I/O. */
   Named named(String name);
 
+  /** Returns the read side of the library's read-write lock, if {@link Subject#hasReaders}. */
+  default Named reader(String name) {
+    throw new UnsupportedOperationException("It has no read-write lock");
+  }
+
+  /** Returns the write side. */
+  default Named writer(String name) {
+    return named(name);
+  }
+
+  /**
+   * Sets up the library's semaphore, if {@link Subject#hasPermits}, and returns one permit of it.
+   */
+  default Named permit(String name, int permits) {
+    throw new UnsupportedOperationException("It has no semaphore");
+  }
+
   /** Waits until the client is connected and its backend grants. */
   default void awaitReady() throws InterruptedException {
     named(Names.unique()).acquire().release();

@@ -1,14 +1,19 @@
 package io.dmutex.comparison.subject;
 
+import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.function.BiFunction;
 import org.redisson.Redisson;
+import org.redisson.api.RSemaphore;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
 
-/** Redisson's {@code RLock}, with its watchdog renewing the lease. */
+/** Redisson's locks, with its watchdog renewing the lease, and the faster of its two semaphores. */
 final class RedissonLocks implements Locks {
+  /** A semaphore's key would otherwise stay on the reader's own server for ever. */
+  private static final Duration SEMAPHORE_LIFE = Duration.ofHours(1);
+
   private final RedissonClient client;
   private final BiFunction<RedissonClient, String, Lock> kind;
 
@@ -34,6 +39,26 @@ final class RedissonLocks implements Locks {
   @Override
   public Named named(String name) {
     return new JavaLock(kind.apply(client, name));
+  }
+
+  @Override
+  public Named reader(String name) {
+    return new JavaLock(client.getReadWriteLock(name).readLock());
+  }
+
+  @Override
+  public Named writer(String name) {
+    return new JavaLock(client.getReadWriteLock(name).writeLock());
+  }
+
+  @Override
+  public Named permit(String name, int permits) {
+    RSemaphore semaphore = client.getSemaphore(name);
+    semaphore.trySetPermits(permits, SEMAPHORE_LIFE);
+    return () -> {
+      semaphore.acquire();
+      return semaphore::release;
+    };
   }
 
   @Override

@@ -42,6 +42,16 @@ public enum Subject {
     return title.startsWith("dmutex");
   }
 
+  /** Tells whether it has a read-write lock. */
+  public boolean hasReaders() {
+    return isOurs() || this == CURATOR || this == REDISSON;
+  }
+
+  /** Tells whether it has a semaphore. */
+  public boolean hasPermits() {
+    return hasReaders() && this != REDLOCK;
+  }
+
   /** Opens a client. Rivals too take their servers and their lease from the dmutex URI. */
   public Locks connect(String uri) {
     return switch (this) {

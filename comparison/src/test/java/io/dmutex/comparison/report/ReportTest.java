@@ -2,12 +2,16 @@ package io.dmutex.comparison.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dmutex.comparison.plan.Network;
+import io.dmutex.comparison.plan.Workload;
 import io.dmutex.comparison.results.Results;
 import io.dmutex.comparison.results.Samples;
+import io.dmutex.comparison.results.Speed;
 import io.dmutex.comparison.subject.Subject;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -33,6 +37,22 @@ class ReportTest {
   }
 
   @Test
+  void readersAndPermitsHaveFiguresAndGoalsOfTheirOwn() throws Exception {
+    Results results = Results.empty(Samples.results().setup());
+    results.speed().add(speed(Subject.REDIS, Workload.PERMITS, null, 0.925));
+    results.speed().add(readers(Subject.REDIS, 6));
+    results.speed().add(readers(Subject.REDISSON, 777));
+    results.speed().add(readers(Subject.CURATOR, 12));
+
+    assertThat(Goals.of(results).stream().map(Goal::describe))
+        .containsExactly(
+            "MISSED redis, permits, 1 ms: 92.50 % of the time in use (goal: at least 95.00)",
+            "met    redis, readers, 1 ms: 0.50 x the better writer's p99 wait of Redisson and Curator"
+                + " (goal: at most 1.00)");
+    assertThat(pageOf(results)).contains("Speed: readers", ">777<", "In use, %");
+  }
+
+  @Test
   void thePageShowsLossesAndNeedsNoOtherFile() throws Exception {
     String page = pageOf(Samples.results());
 
@@ -54,6 +74,18 @@ class ReportTest {
     assertThat(pageOf(Results.empty(Samples.results().setup())))
         .contains("Method")
         .doesNotContain("Goals", "had problems");
+  }
+
+  private static Speed readers(Subject subject, double writersP99) {
+    return speed(
+        subject, Workload.READERS, new Speed.Writer(1, new Speed.Waits(1, writersP99, 999)), null);
+  }
+
+  private static Speed speed(
+      Subject subject, Workload workload, Speed.Writer writer, Double inUse) {
+    Speed.Waits waits = new Speed.Waits(1, 2, 3);
+    return new Speed(
+        subject, workload, Network.LAN, List.of(1.0), waits, null, 1, 0, 1, 0, 1.0, writer, inUse);
   }
 
   private String pageOf(Results results) throws IOException {

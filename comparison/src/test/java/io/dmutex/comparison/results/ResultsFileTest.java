@@ -45,7 +45,8 @@ class ResultsFileTest {
                 .replace("\"", ""))
         .isEqualTo(
             "[[central,ricart-agrawala,token-ring,zookeeper,curator,redis,redis-jedis,redlock,"
-                + "redisson,redisson-fair,spring,textbook],[solo,fresh,spread,contended],"
+                + "redisson,redisson-fair,spring,textbook],[solo,fresh,spread,contended,"
+                + "solo-shared,solo-permit,readers,permits],"
                 + "[loopback,1ms,20ms],[dead-holder,dead-server,cut-off-holder],"
                 + "[holds,waiters,names,limit,threads,dead-waiters]]");
   }
@@ -67,6 +68,7 @@ class ResultsFileTest {
           "redisson"    | "etcd"      | etcd
           "speed"       | "sped"      | is damaged
           "waitMillis"  | "waits"     | is damaged
+          "contended"   | "readers"   | is damaged
           800.0, 900.0, 950.0 | ''    | is damaged
           """)
   void anythingElseIsRefusedWithTheCause(String from, String to, String cause) throws Exception {

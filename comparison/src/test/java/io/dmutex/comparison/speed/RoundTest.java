@@ -36,13 +36,29 @@ class RoundTest {
     }
   }
 
-  @Test
-  void aLockThatExcludesNobodyIsCaught() {
+  @ParameterizedTest
+  @EnumSource(names = {"CONTENDED", "READERS", "PERMITS"})
+  void aLockThatExcludesNobodyIsCaught(Workload workload) {
     List<Locks> broken = Collections.nCopies(8, locks(name -> () -> () -> {}));
 
     await()
         .atMost(Duration.ofMinutes(1))
-        .until(() -> new Round(Workload.CONTENDED, TIME).run(broken).overlaps() > 0);
+        .until(() -> new Round(workload, TIME).run(broken).overlaps() > 0);
+  }
+
+  @Test
+  void aSemaphoreThatAdmitsOneAtATimeHasNoMoreInUse() throws Exception {
+    Semaphore one = new Semaphore(1, true);
+    Locks.Named permit =
+        () -> {
+          one.acquire();
+          return one::release;
+        };
+
+    Tally tally =
+        new Round(Workload.PERMITS, TIME.multipliedBy(20)).run(List.of(locks(name -> permit)));
+
+    assertThat(tally.holders()).isPositive().isLessThanOrEqualTo(1);
   }
 
   @Test
@@ -95,6 +111,16 @@ class RoundTest {
       @Override
       public Named named(String name) {
         return byName.apply(name);
+      }
+
+      @Override
+      public Named reader(String name) {
+        return named(name);
+      }
+
+      @Override
+      public Named permit(String name, int permits) {
+        return named(name);
       }
 
       @Override

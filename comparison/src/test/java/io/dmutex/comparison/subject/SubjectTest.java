@@ -44,10 +44,14 @@ class SubjectTest {
         Site site = Site.proxied(subject, servers, 2, LEASE);
         Clients clients = Clients.connect(subject, site.uris())) {
       clients.awaitReady();
-      Tally tally = new Round(Workload.CONTENDED, Duration.ofMillis(100)).run(clients);
+      for (Workload workload : Workload.values()) {
+        if (workload.isContended() && workload.suits(subject)) {
+          Tally tally = new Round(workload, Duration.ofMillis(100)).run(clients);
 
-      assertThat(tally.overlaps()).isZero();
-      assertThat(site.proxies().get(0).traffic().requests()).isGreaterThan(tally.grants());
+          assertThat(tally.overlaps()).as("%s", workload).isZero();
+          assertThat(site.proxies().get(0).traffic().requests()).isGreaterThan(tally.grants());
+        }
+      }
     }
   }
 }
