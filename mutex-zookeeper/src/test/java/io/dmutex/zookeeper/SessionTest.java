@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.curator.framework.CuratorFramework;
-import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.data.Stat;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -76,12 +75,7 @@ class SessionTest extends ZooKeeperTestBase {
     CompletableFuture<Hold> attempt = attemptWithoutAReply(client, proxy);
     String oldNode = path + "/" + children(path).get(0);
 
-    // The client gives its session up, and the server keeps it.
-    proxy.refuse();
-    ZooKeeper old = curator.getZookeeperClient().getZooKeeper();
-    old.getTestable().injectSessionExpiration();
-    await().until(() -> !curator.getZookeeperClient().getZooKeeper().equals(old));
-    proxy.heal();
+    giveUpSession(curator, proxy);
 
     await().until(() -> children(path).size() == 2);
     await().during(Duration.ofMillis(300)).until(() -> !attempt.isDone());

@@ -18,7 +18,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.recipes.locks.InterProcessMutex;
-import org.apache.zookeeper.ZooKeeper;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -188,12 +187,7 @@ class SharingTest extends ZooKeeperTestBase {
     await().until(() -> terms.size() == 1);
     String leftOver = nodeOf(terms.get(0), path);
 
-    // The client gives its session up, and the server keeps it.
-    proxy.refuse();
-    ZooKeeper old = curator.getZookeeperClient().getZooKeeper();
-    old.getTestable().injectSessionExpiration();
-    await().until(() -> !curator.getZookeeperClient().getZooKeeper().equals(old));
-    proxy.heal();
+    giveUpSession(curator, proxy);
 
     await().until(() -> children(path).size() == 2);
     await().during(Duration.ofMillis(300)).until(() -> !leadership.isLeader());

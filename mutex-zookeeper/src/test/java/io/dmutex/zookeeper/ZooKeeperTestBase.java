@@ -21,6 +21,7 @@ import org.apache.curator.retry.RetryOneTime;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.ZooDefs;
+import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.data.ACL;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -106,6 +107,15 @@ abstract class ZooKeeperTestBase extends ClientTestBase {
     CompletableFuture<Hold> waiter = form.of(client, name).acquireAsync(PATIENCE.multipliedBy(2));
     await().until(() -> waiters(client, name) > before);
     return waiter;
+  }
+
+  /** Has a client begin a new session, while the server keeps the old one. */
+  static void giveUpSession(CuratorFramework curator, FaultProxy proxy) throws Exception {
+    proxy.refuse();
+    ZooKeeper old = curator.getZookeeperClient().getZooKeeper();
+    old.getTestable().injectSessionExpiration();
+    await().until(() -> !curator.getZookeeperClient().getZooKeeper().equals(old));
+    proxy.heal();
   }
 
   /** Completes when a loss listener has ended that takes longer than a successor needs. */
