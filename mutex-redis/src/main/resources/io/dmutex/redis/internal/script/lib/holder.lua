@@ -6,9 +6,12 @@
 --   FOREIGN   other software, or holds that were evicted. It excludes everyone, and its end sends
 --             no hint.
 --
--- The second is the hold with that id, if the lock has it.
-return function(keys, id)
-  local value = redis.pcall('GET', keys.lock)
+-- The second is the hold with that id, if the lock has it. A caller that has just run GET on the
+-- key passes on its answer.
+return function(keys, id, value)
+  if value == nil then
+    value = redis.pcall('GET', keys.lock)
+  end
   if type(value) == 'string' then
     local hold = require('read_value')(value)
     if not hold then

@@ -11,6 +11,7 @@
 --   evicted        the same             stands for holds that an eviction took, and admits nobody
 local clock, digits, budget = require 'clock', require 'digits', require 'budget'
 local HEADER, EVICTED, TIMES = 'dmutex1', 'evicted', '1000000000'
+local MIN_PAGE = 8
 local set = {}
 
 local function range(keys, from, to, count, ...)
@@ -153,12 +154,14 @@ function set.votes(keys)
   return votes
 end
 
--- Returns the living among about so many holds, from that token on; and the token to go on from,
+-- Returns the living among at most so many holds, from that token on; and the token to go on from,
 -- if there may be more.
 function set.page(keys, from_token, size)
+  size = math.min(size, math.max(MIN_PAGE, budget.left))
   local values, last = {}, nil
   local members = redis.call(
     'ZRANGE', keys.lock, '-' .. from_token, '-inf', 'BYSCORE', 'REV', 'LIMIT', '0', 2 * size)
+  budget.left = math.max(0, budget.left - math.floor(#members / 2))
   for _, member in ipairs(members) do
     local hold = require('read_value')(member)
     last = hold or last

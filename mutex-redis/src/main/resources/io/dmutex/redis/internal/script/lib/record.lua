@@ -1,6 +1,7 @@
 -- A full server evicts keys that expire. So the state key, which does not, has a record of each
 -- hold: KEY\255ID[FORM], scored by the deadline of its lease. The member KEY has a time by which
 -- all of the lock's leases have run out.
+local record_name = require 'record_name'
 local last_deadline, text
 
 return function(keys, hold)
@@ -8,5 +9,5 @@ return function(keys, hold)
     last_deadline, text = hold.deadline, require('digits')(hold.deadline)
   end
   local of_all = hold.limit == 1 and text or require('last_lease_end')(keys, hold.deadline)
-  redis.call('ZADD', STATE, of_all, keys.lock, text, require('record_name')(keys, hold))
+  redis.call('ZADD', STATE, of_all, keys.lock, text, record_name(keys, hold))
 end

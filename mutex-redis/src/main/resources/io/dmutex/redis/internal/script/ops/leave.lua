@@ -2,7 +2,14 @@
 -- lock.
 return function(keys, entry)
   local attempt = require('read_entry')(entry)
-  local holder, own = require('holder')(keys, attempt.id)
+  local value = redis.pcall('GET', keys.lock)
+  -- The compare-and-delete of a plain exclusive hold, which needs no more of the value.
+  if type(value) == 'string' and string.find(value, 'dmutex1 ' .. attempt.id .. ' ', 1, true) == 1 then
+    require('free')(keys, attempt)
+    return 'DONE'
+  end
+
+  local holder, own = require('holder')(keys, attempt.id, value)
   if own then
     require('free')(keys, own)
     return own.broken and 'GONE' or 'DONE'
