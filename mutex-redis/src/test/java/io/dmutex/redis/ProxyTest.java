@@ -89,6 +89,14 @@ class ProxyTest extends ClientTestBase {
 
     assertThat(client.mutex("first").tryAcquire()).isPresent();
     assertHandsOver(client, connect(proxy.uri("redis"), driver), "a");
+
+    MutexClient polling = connect(proxy.uri("redis"), driver, NO_HEARTBEAT);
+    Hold writer = client.mutex("a").acquire(PATIENCE);
+    CompletableFuture<Hold> reader = Form.SHARED.ofAnHour(polling, "a").acquireAsync(PATIENCE);
+    CompletableFuture<Hold> permit = Form.PERMIT.of(polling, "a").acquireAsync(PATIENCE);
+    await().until(() -> waiters(client, "a") == 2);
+    writer.close();
+    assertThat(get(permit).fencingToken()).isGreaterThan(get(reader).fencingToken());
   }
 
   @OnBothDrivers

@@ -26,7 +26,11 @@ class SharingTest extends RedisTestBase {
     String mute = "redis://mute:pw@" + own.address();
     // Its hour's lease is all that the writer is told to wait for.
     Hold reader = connect(mute, NO_HEARTBEAT).mutex("a").shared().acquire(PATIENCE);
-    CompletableFuture<Hold> writer = queue(connect(own.uri(), "lease=4s"), "a");
+    MutexClient client = connect(own.uri(), "lease=4s");
+    // A waiter also asks again when its client has subscribed.
+    await().until(() -> own.command("PUBSUB", "CHANNELS", "dmutex:grants:????*").size() == 2);
+    assertHandsOver(client, client, "b");
+    CompletableFuture<Hold> writer = queue(client, "a");
 
     reader.close();
 
@@ -116,6 +120,7 @@ class SharingTest extends RedisTestBase {
     assertThat(rival.admin().breakHold("a", hold.id())).isTrue();
 
     assertThat(get(overlapped)).isFalse();
+    network.heal();
   }
 
   /** With an hour's lease, no heartbeat can stand in for being told when to ask again. */
@@ -137,6 +142,19 @@ class SharingTest extends RedisTestBase {
     get(CompletableFuture.allOf(turns.toArray(CompletableFuture[]::new)));
     assertThat(Duration.ofNanos(System.nanoTime() - began))
         .isGreaterThan(minimum.multipliedBy(form == Form.PERMIT ? 2 : 4));
+  }
+
+  @Test
+  void aWaiterThatBecomesTheFirstIsToldWhenTheNextMinimumEnds() throws Exception {
+    MutexClient client = client(NO_HEARTBEAT);
+    awaitSubscribers(1);
+    Form.PERMIT.of(client, "a", Duration.ofMillis(500)).acquire(PATIENCE).close();
+    Form.PERMIT.of(client, "a", Duration.ofSeconds(1)).acquire(PATIENCE).close();
+
+    CompletableFuture<Hold> first = Form.PERMIT.of(client, "a").acquireAsync(PATIENCE);
+    CompletableFuture<Hold> second = Form.PERMIT.of(client, "a").acquireAsync(PATIENCE);
+
+    assertThat(get(second).fencingToken()).isGreaterThan(get(first).fencingToken());
   }
 
   @Test

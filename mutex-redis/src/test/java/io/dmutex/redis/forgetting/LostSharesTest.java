@@ -80,6 +80,7 @@ class LostSharesTest extends ClientTestBase {
     CompletableFuture<Boolean> thirdOfTwo =
         Form.PERMIT.of(near, "count").acquireAsync(PATIENCE).thenApply(next -> farPermit.isValid());
     assertThat(List.of(get(besideReader), get(thirdOfTwo))).containsOnly(false);
+    network.heal();
   }
 
   @Test

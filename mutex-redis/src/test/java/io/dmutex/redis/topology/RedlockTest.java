@@ -80,7 +80,27 @@ class RedlockTest extends ClientTestBase {
     }
   }
 
-  /** With an hour's lease, only messages can resolve a split vote. */
+  /** With an hour's lease, only a message can resolve the split. */
+  @Test
+  void aReaderGivesItsVoteUpToAnEarlierWriter() throws Exception {
+    servers.get(2).kill();
+    Route route = closing(redlock.newRoute());
+    MutexClient writers = connect(route.uri(), "lease=1h", "restart-wait=0s");
+    MutexClient readers = connect(redlock.uri(), "lease=1h", "restart-wait=0s");
+    assertHandsOver(writers, readers, "warm");
+    assertHandsOver(readers, writers, "warm");
+    route.to(servers.get(0)).stall();
+    CompletableFuture<Hold> writer = writers.mutex("a").acquireAsync(PATIENCE);
+    await().until(() -> servers.get(1).command("EXISTS", "dmutex:a").contains("1"));
+    CompletableFuture<Hold> reader = Form.SHARED.of(readers, "a").acquireAsync(PATIENCE);
+    await().until(() -> servers.get(0).command("EXISTS", "dmutex:a").contains("1"));
+
+    route.to(servers.get(0)).heal();
+
+    get(writer).close();
+    assertThat(get(reader).fencingToken()).isGreaterThan(get(writer).fencingToken());
+  }
+
   @Test
   void readersAndWritersThatSplitTheVotesOfTwoServersAllGetIn() {
     servers.get(2).kill();
