@@ -70,15 +70,18 @@ class StoredFormatTest extends RedisTestBase {
     assertThat(redis.zrangeWithScores(prefix + "a", 0, -1))
         .map(member -> member.getElement() + " " + (long) member.getScore())
         .satisfiesExactlyInAnyOrder(
-            matching(value, permit.id(), 2, permit.fencingToken(), WHO, -permit.fencingToken()),
-            matching("token %s %d", permit.id(), -permit.fencingToken()),
             matching(
-                value, reader.id(), "shared", reader.fencingToken(), WHO, -reader.fencingToken()),
-            matching("token %s %d", reader.id(), -reader.fencingToken()),
+                value.formatted(
+                    permit.id(), 2, permit.fencingToken(), WHO, -permit.fencingToken())),
+            matching("token %s %d".formatted(permit.id(), -permit.fencingToken())),
+            matching(
+                value.formatted(
+                    reader.id(), "shared", reader.fencingToken(), WHO, -reader.fencingToken())),
+            matching("token %s %d".formatted(reader.id(), -reader.fencingToken())),
             matching("dmutex1 0"),
-            matching("limit %s 2", permit.id()),
-            matching("%s \\d{13}", reader.id()),
-            matching("%s \\d{13}", permit.id()));
+            matching("limit %s 2".formatted(permit.id())),
+            matching("%s \\d{13}".formatted(reader.id())),
+            matching("%s \\d{13}".formatted(permit.id())));
     assertThat(redis.pttl(key("a"))).isBetween(1L, 3_600_000L);
     assertThat(text(redis.zrange(key("a\u00ffqueue"), 0, -1).get(0)))
         .matches("dmutex1 [0-9a-f-]{36}/shared " + WHO);
@@ -96,11 +99,11 @@ class StoredFormatTest extends RedisTestBase {
     String value = "dmutex1 %s\\+\\d{13}\\+%s %d \\d{13} %s";
 
     assertThat(redis.get(prefix + "a"))
-        .satisfies(matching(value, hold.id(), "\\d{13}", hold.fencingToken(), WHO));
+        .satisfies(matching(value.formatted(hold.id(), "\\d{13}", hold.fencingToken(), WHO)));
     assertThat(redis.pttl(key("a"))).isBetween(3_500_000L, 3_600_000L);
     hold.close();
     assertThat(redis.get(prefix + "a"))
-        .satisfies(matching(value, hold.id(), "0", hold.fencingToken(), WHO));
+        .satisfies(matching(value.formatted(hold.id(), "0", hold.fencingToken(), WHO)));
     assertThat(redis.pttl(key("a"))).isBetween(3_500_000L, 3_600_000L);
   }
 
@@ -193,8 +196,8 @@ class StoredFormatTest extends RedisTestBase {
     return (prefix + rest).getBytes(ISO_8859_1);
   }
 
-  private static ThrowingConsumer<String> matching(String pattern, Object... parts) {
-    return text -> assertThat(text).matches(pattern.formatted(parts));
+  private static ThrowingConsumer<String> matching(String pattern) {
+    return text -> assertThat(text).matches(pattern);
   }
 
   private static String text(byte[] bytes) {

@@ -4,7 +4,8 @@ return function(keys, entry)
   local attempt = require('read_entry')(entry)
   local value = redis.pcall('GET', keys.lock)
   -- The compare-and-delete of a plain exclusive hold, which needs no more of the value.
-  if type(value) == 'string' and string.find(value, 'dmutex1 ' .. attempt.id .. ' ', 1, true) == 1 then
+  local start = 'dmutex1 ' .. attempt.id .. ' '
+  if type(value) == 'string' and string.sub(value, 1, #start) == start then
     require('free')(keys, attempt)
     return 'DONE'
   end
