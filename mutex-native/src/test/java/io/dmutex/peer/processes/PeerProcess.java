@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
+import io.dmutex.MutexOptions;
 import io.dmutex.MutexUnavailableException;
 import io.dmutex.internal.MutexClients;
 import io.dmutex.internal.config.Address;
@@ -15,6 +16,7 @@ import io.netty.util.Version;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -24,6 +26,9 @@ import java.util.concurrent.CompletableFuture;
 
 /** A member or a guest in a JVM of its own, which answers each command with one line. */
 public final class PeerProcess implements AutoCloseable {
+  private static final MutexOptions AN_HOUR =
+      MutexOptions.defaults().withMinHold(Duration.ofHours(1));
+
   private final ChildJvm jvm;
 
   /** Starts a process that dials each listed member, in {@code detours}, at another address. */
@@ -46,6 +51,10 @@ public final class PeerProcess implements AutoCloseable {
   long hold(String name) throws InterruptedException {
     ask(name);
     return awaitGrant(name);
+  }
+
+  void holdForAtLeastAnHour(String name) throws InterruptedException {
+    call("job", name);
   }
 
   boolean holds(String name) throws InterruptedException {
@@ -113,6 +122,7 @@ public final class PeerProcess implements AutoCloseable {
     CompletableFuture<Hold> attempt = attempts.get(word);
     return switch (verb) {
       case "ask" -> attempts.put(word, client.mutex(word).acquireAsync(Group.TIMEOUT));
+      case "job" -> client.mutex(word, AN_HOUR).acquireAsync(Group.TIMEOUT).join().id();
       case "await" -> attempt.join().fencingToken();
       case "holds" -> attempt.isDone() && attempt.join().isValid();
       case "release" -> attempt.join().releaseAsync().exceptionally(lost -> null).join();

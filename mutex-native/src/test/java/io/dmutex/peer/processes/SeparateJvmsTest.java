@@ -24,6 +24,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class SeparateJvmsTest {
   private static final String LOCK = "lock";
   private static final String BYSTANDER = "bystander";
+  private static final String JOB = "job";
 
   private final List<Long> tokens = new ArrayList<>();
   private Replicas replicas;
@@ -39,6 +40,7 @@ class SeparateJvmsTest {
       killTheLeaderWhileItHostsAGuest();
       cutOffTheLeaderWhileItHolds();
       restartOneByOne();
+      assertThat(replicas.member(0).tryOnce(JOB)).as("a killed member's minimum").isEqualTo("busy");
       restartAllAtOnce();
     }
 
@@ -52,6 +54,7 @@ class SeparateJvmsTest {
     PeerProcess leader = replicas.member(holder + 2);
     leader.hold(BYSTANDER);
     tokens.add(replicas.member(holder).hold(LOCK));
+    replicas.member(holder).holdForAtLeastAnHour(JOB);
     next.ask(LOCK);
 
     replicas.member(holder).close();

@@ -2,7 +2,6 @@ package io.dmutex.peer.internal.algorithm;
 
 import static io.dmutex.peer.internal.algorithm.Group.LEADER;
 
-import io.dmutex.peer.internal.algorithm.CentralQueue.Entry;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -54,11 +53,11 @@ public final class Central implements Algorithm {
   @Override
   public void receive(int from, Message message) {
     if (message instanceof Request request) {
-      enqueue(request, new Entry(from, request.claim()));
+      enqueue(request, new ClaimId(from, request.claim()));
     } else if (message instanceof Release release) {
-      dequeue(release.name(), new Entry(from, release.claim()));
+      dequeue(release.name(), new ClaimId(from, release.claim()));
     } else if (message instanceof Keep keep) {
-      queue(keep.name()).addHolder(new Entry(from, keep.claim()), keep.limit());
+      queue(keep.name()).addHolder(new ClaimId(from, keep.claim()), keep.limit());
     } else if (message instanceof Grant grant) {
       group.grant(grant.claim(), grant.token());
     } else if (message instanceof Busy busy) {
@@ -66,27 +65,27 @@ public final class Central implements Algorithm {
     }
   }
 
-  private void enqueue(Request request, Entry entry) {
+  private void enqueue(Request request, ClaimId id) {
     CentralQueue queue = queue(request.name());
-    queue.addWaiter(entry, request.limit());
+    queue.addWaiter(id, request.limit());
     grantWhileFree(queue);
-    if (!request.waits() && queue.isWaiting(entry)) {
+    if (!request.waits() && queue.isWaiting(id)) {
       // A release is not acknowledged, so its caller may have returned while it is still under
       // way. Let it arrive before answering "busy".
-      group.afterFlush(() -> turnDown(request.name(), queue, entry));
+      group.afterFlush(() -> turnDown(request.name(), queue, id));
     }
   }
 
-  private void turnDown(String name, CentralQueue queue, Entry entry) {
-    if (queue.isWaiting(entry)) {
-      group.send(entry.member(), new Busy(entry.claim()));
-      dequeue(name, entry);
+  private void turnDown(String name, CentralQueue queue, ClaimId id) {
+    if (queue.isWaiting(id)) {
+      group.send(id.member(), new Busy(id.claim()));
+      dequeue(name, id);
     }
   }
 
-  private void dequeue(String name, Entry entry) {
+  private void dequeue(String name, ClaimId id) {
     CentralQueue queue = queue(name);
-    queue.remove(entry);
+    queue.remove(id);
     grantWhileFree(queue);
     if (queue.isEmpty()) {
       queues.remove(name);
@@ -94,7 +93,7 @@ public final class Central implements Algorithm {
   }
 
   private void grantWhileFree(CentralQueue queue) {
-    for (Entry next; (next = queue.admitNext()) != null; ) {
+    for (ClaimId next; (next = queue.admitNext()) != null; ) {
       group.send(next.member(), new Grant(next.claim(), group.fence().next()));
     }
   }

@@ -10,48 +10,46 @@ import org.jspecify.annotations.Nullable;
  * room for it. With exclusive claims alone, that is when there is no holder.
  */
 final class CentralQueue {
-  /** A member's claim. */
-  record Entry(int member, long claim) {}
 
-  // Each entry with its limit.
-  private final Map<Entry, Integer> holders = new HashMap<>(2);
-  private final Map<Entry, Integer> waiters = new LinkedHashMap<>(2);
+  // Each claim with its limit.
+  private final Map<ClaimId, Integer> holders = new HashMap<>(2);
+  private final Map<ClaimId, Integer> waiters = new LinkedHashMap<>(2);
   private final Tally tally = new Tally();
 
-  void addWaiter(Entry entry, int limit) {
-    waiters.put(entry, limit);
+  void addWaiter(ClaimId id, int limit) {
+    waiters.put(id, limit);
   }
 
-  void addHolder(Entry entry, int limit) {
-    holders.put(entry, limit);
+  void addHolder(ClaimId id, int limit) {
+    holders.put(id, limit);
     tally.add(limit);
   }
 
   /** Makes the first waiter a holder and returns it, if it may enter. */
-  @Nullable Entry admitNext() {
+  @Nullable ClaimId admitNext() {
     if (waiters.isEmpty()) {
       return null;
     }
-    Map.Entry<Entry, Integer> first = waiters.entrySet().iterator().next();
-    Entry entry = first.getKey();
+    Map.Entry<ClaimId, Integer> first = waiters.entrySet().iterator().next();
+    ClaimId id = first.getKey();
     if (!tally.admits(first.getValue())) {
       return null;
     }
-    addHolder(entry, first.getValue());
-    waiters.remove(entry);
-    return entry;
+    addHolder(id, first.getValue());
+    waiters.remove(id);
+    return id;
   }
 
-  void remove(Entry entry) {
-    waiters.remove(entry);
-    Integer limit = holders.remove(entry);
+  void remove(ClaimId id) {
+    waiters.remove(id);
+    Integer limit = holders.remove(id);
     if (limit != null) {
       tally.remove(limit);
     }
   }
 
-  boolean isWaiting(Entry entry) {
-    return waiters.containsKey(entry);
+  boolean isWaiting(ClaimId id) {
+    return waiters.containsKey(id);
   }
 
   boolean isEmpty() {

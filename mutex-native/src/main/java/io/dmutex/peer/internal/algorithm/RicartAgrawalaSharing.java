@@ -5,7 +5,6 @@ import io.dmutex.peer.internal.algorithm.RicartAgrawala.Reply;
 import io.dmutex.peer.internal.algorithm.RicartAgrawala.Request;
 import io.dmutex.peer.internal.algorithm.RicartAgrawala.Stamp;
 import io.dmutex.peer.internal.algorithm.RicartAgrawala.Withdraw;
-import io.dmutex.peer.internal.algorithm.SharersAhead.Id;
 import io.dmutex.spi.Limits;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -148,17 +147,17 @@ public final class RicartAgrawalaSharing implements Algorithm {
     if (message instanceof Share share) {
       Request request = share.request();
       Stamp stamp = new Stamp(request.time(), from);
-      sharers(request.name()).addRequest(new Id(from, request.claim()), stamp, share.limit());
+      sharers(request.name()).addRequest(new ClaimId(from, request.claim()), stamp, share.limit());
       exclusive.receive(from, request);
     } else if (message instanceof Entered entered) {
       group.fence().observe(entered.token());
-      sharers(entered.name()).noteEntry(new Id(from, entered.claim()));
+      sharers(entered.name()).noteEntry(new ClaimId(from, entered.claim()));
     } else if (message instanceof Left left) {
       group.fence().observe(left.highestToken());
-      sharers(left.name()).remove(new Id(from, left.claim()));
+      sharers(left.name()).remove(new ClaimId(from, left.claim()));
       exclusive.receive(from, new Withdraw(left.name(), left.time()));
     } else if (message instanceof Keep keep) {
-      sharers(keep.name()).addKept(new Id(from, keep.claim()), keep.limit());
+      sharers(keep.name()).addKept(new ClaimId(from, keep.claim()), keep.limit());
     } else {
       exclusive.receive(from, message);
     }

@@ -14,18 +14,16 @@ import java.util.TreeMap;
  * RicartAgrawalaSharing} knows them. It counts those that are ahead of that member's first waiter.
  */
 final class SharersAhead {
-  /** A member's claim. */
-  record Id(int member, long claim) {}
 
-  private record Sharer(Id id, Stamp stamp, int limit) {}
+  private record Sharer(ClaimId id, Stamp stamp, int limit) {}
 
-  private final Map<Id, Sharer> all = new HashMap<>(2);
+  private final Map<ClaimId, Sharer> all = new HashMap<>(2);
   private final NavigableMap<Stamp, Sharer> behind = new TreeMap<>(RicartAgrawala.EARLIER);
   private final Tally ahead = new Tally();
-  private final Set<Id> permitsOutside = new HashSet<>(2);
-  private final Set<Id> permitsOutsideAndAhead = new HashSet<>(2);
+  private final Set<ClaimId> permitsOutside = new HashSet<>(2);
+  private final Set<ClaimId> permitsOutsideAndAhead = new HashSet<>(2);
 
-  void addRequest(Id id, Stamp stamp, int limit) {
+  void addRequest(ClaimId id, Stamp stamp, int limit) {
     Sharer sharer = new Sharer(id, stamp, limit);
     all.put(id, sharer);
     behind.put(stamp, sharer);
@@ -35,17 +33,17 @@ final class SharersAhead {
   }
 
   /** Adds a hold from an earlier group, which is ahead of every request. */
-  void addKept(Id id, int limit) {
+  void addKept(ClaimId id, int limit) {
     all.put(id, new Sharer(id, new Stamp(0, id.member()), limit));
     ahead.add(limit);
   }
 
-  void noteEntry(Id id) {
+  void noteEntry(ClaimId id) {
     permitsOutside.remove(id);
     permitsOutsideAndAhead.remove(id);
   }
 
-  void remove(Id id) {
+  void remove(ClaimId id) {
     noteEntry(id);
     Sharer sharer = all.remove(id);
     if (sharer != null && behind.remove(sharer.stamp()) == null) {

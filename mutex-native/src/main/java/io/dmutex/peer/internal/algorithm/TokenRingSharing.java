@@ -75,7 +75,7 @@ public final class TokenRingSharing implements Algorithm {
   @Override
   public void request(Claim claim) {
     announceKept();
-    if (claim.waits()) {
+    if (claim.waits() && group.size() > 1) {
       beforeLap.add(claim.id());
     }
     ring.request(claim);

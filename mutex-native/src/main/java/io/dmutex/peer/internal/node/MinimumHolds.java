@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.dmutex.peer.internal.algorithm.Algorithm;
 import io.dmutex.peer.internal.algorithm.Message;
-import io.dmutex.peer.internal.node.MinimumTable.Key;
+import io.dmutex.peer.internal.node.MinimumTable.HoldKey;
 import io.dmutex.peer.internal.node.MinimumTable.Row;
 import io.dmutex.peer.internal.view.Environment;
 import io.dmutex.peer.internal.view.LeaseTiming;
@@ -97,7 +97,7 @@ final class MinimumHolds {
 
   void enterView(ViewLinks links, FlushBarrier barrier, Algorithm algorithm) {
     view = new InView(links, barrier, algorithm);
-    table.report(links, recorded.stream().map(hold -> Key.of(hold.request)).toList());
+    table.report(links, recorded.stream().map(hold -> HoldKey.of(hold.request)).toList());
   }
 
   void openView(long version) {
@@ -118,7 +118,7 @@ final class MinimumHolds {
       table.follow(version);
     } else if (message instanceof AdminQueries.Ask ask && ask.query().kind() == Query.Kind.BREAK) {
       table.follow(version);
-      table.remove(new Key(ask.query().name(), ask.query().holdId()));
+      table.remove(new HoldKey(ask.query().name(), ask.query().holdId()));
     }
     return table.receive(message, links);
   }
@@ -259,8 +259,11 @@ final class MinimumHolds {
 
     /** A timer cannot be cancelled, so none is set for longer than two ticks. */
     void setTimerIfDueSoon() {
+      if (state != State.LINGERING || !open || hasTimer) {
+        return;
+      }
       long left = deadline - environment.now();
-      if (state == State.LINGERING && open && !hasTimer && left < 2 * lease.tick()) {
+      if (left < 2 * lease.tick()) {
         hasTimer = true;
         environment.after(Math.max(0, left), () -> asEvent.accept(this::release));
       }

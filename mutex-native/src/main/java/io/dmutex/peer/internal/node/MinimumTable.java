@@ -44,26 +44,26 @@ public final class MinimumTable {
   public record Copied(long version) implements Message {}
 
   /** To a new leader: the sender has this hold, so do not adopt it. */
-  public record Kept(Key key) implements Message {}
+  public record Kept(HoldKey key) implements Message {}
 
   /** What a hold is known by. */
-  public record Key(String name, String holdId) {
-    static Key of(LockRequest request) {
-      return new Key(request.name(), request.id());
+  public record HoldKey(String name, String holdId) {
+    static HoldKey of(LockRequest request) {
+      return new HoldKey(request.name(), request.id());
     }
   }
 
   /** A minimum hold, and its end on this member's clock. */
   record Row(Grant grant, long deadline) {
-    Key key() {
-      return Key.of(grant.request());
+    HoldKey key() {
+      return HoldKey.of(grant.request());
     }
   }
 
   /** The copies that have come in a new view: everyone's at the leader, and elsewhere its own. */
   private static final class Merge {
-    final Map<Key, Row> rows = new LinkedHashMap<>();
-    final Set<Key> kept = new HashSet<>();
+    final Map<HoldKey, Row> rows = new LinkedHashMap<>();
+    final Set<HoldKey> kept = new HashSet<>();
     long version;
     int copies;
 
@@ -79,7 +79,7 @@ public final class MinimumTable {
 
   private final Clock clock;
   private final Consumer<Row> adopt;
-  private Map<Key, Row> rows = new LinkedHashMap<>();
+  private Map<HoldKey, Row> rows = new LinkedHashMap<>();
   private long version;
   private Merge merge = new Merge();
 
@@ -98,7 +98,7 @@ public final class MinimumTable {
     links.sendToOthers(new Add(row.grant(), row.deadline() - clock.now()));
   }
 
-  void remove(Key key) {
+  void remove(HoldKey key) {
     rows.remove(key);
   }
 
@@ -113,7 +113,7 @@ public final class MinimumTable {
   }
 
   /** Tells a new view's leader what this member knows, and which of the holds are its own. */
-  void report(ViewLinks links, Collection<Key> kept) {
+  void report(ViewLinks links, Collection<HoldKey> kept) {
     merge = new Merge();
     kept.forEach(key -> links.send(LEADER, new Kept(key)));
     sendCopy(message -> links.send(LEADER, message));

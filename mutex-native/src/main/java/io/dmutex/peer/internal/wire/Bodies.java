@@ -192,7 +192,7 @@ final class Bodies {
         63,
         MinimumTable.Kept.class,
         (out, m) -> out.text(m.key().name()).text(m.key().holdId()),
-        in -> new MinimumTable.Kept(new MinimumTable.Key(in.name(), readHoldId(in))));
+        in -> new MinimumTable.Kept(new MinimumTable.HoldKey(in.name(), readHoldId(in))));
   }
 
   private static void admin() {
@@ -277,19 +277,23 @@ final class Bodies {
         in.choice(Query.Kind.values()), in.name(), in.atMost(Integer.MAX_VALUE), readHoldId(in));
   }
 
+  /** The name is sent once, so that a window of the longest statuses fits a connection's buffer. */
   private static void write(FieldWriter out, LockStatus seen) {
     Grant grant = seen.grant();
-    out.text(seen.name()).count(seen.waiters()).count(seen.holders());
-    if (grant != null) {
+    out.count(seen.waiters()).count(seen.holders());
+    if (grant == null) {
+      out.text(seen.name());
+    } else {
       write(out, grant);
     }
   }
 
   private static LockStatus readStatus(FieldReader in) {
-    String name = in.name();
     int waiters = in.atMost(Integer.MAX_VALUE);
     int holders = in.atMost(Integer.MAX_VALUE);
-    return new LockStatus(name, waiters, holders, holders == 0 ? null : readGrant(in));
+    Grant grant = holders == 0 ? null : readGrant(in);
+    return new LockStatus(
+        grant == null ? in.name() : grant.request().name(), waiters, holders, grant);
   }
 
   private static FieldWriter write(FieldWriter out, Grant grant) {

@@ -1,5 +1,7 @@
 package io.dmutex.peer.internal.algorithm;
 
+import static io.dmutex.spi.Limits.EXCLUSIVE;
+import static io.dmutex.spi.Limits.SHARED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
@@ -43,6 +45,25 @@ class EveryOrderTest {
         .run(Wish.NONE, Wish.GIVES_UP, Wish.WAITS);
   }
 
+  @ParameterizedTest
+  @EnumSource
+  void twoSimultaneousTriesForTwoPermitsBothEnter(Scheme scheme) {
+    new Search(scheme, table -> assertThat(table.entered).hasSize(2))
+        .withLimits(2, 2)
+        .run(Wish.TRIES, Wish.TRIES);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aReaderAndAWriterStrandNeitherWhicheverGivesUp(Scheme scheme) {
+    new Search(scheme, table -> assertThat(table.entered).contains(2L))
+        .withLimits(SHARED, EXCLUSIVE)
+        .run(Wish.GIVES_UP, Wish.WAITS);
+    new Search(scheme, table -> assertThat(table.entered).contains(2L))
+        .withLimits(EXCLUSIVE, SHARED)
+        .run(Wish.GIVES_UP, Wish.WAITS);
+  }
+
   /** Member {@code m} makes claim {@code m + 1}. */
   private static final class Search {
     private static final int ASK = -1;
@@ -54,12 +75,18 @@ class EveryOrderTest {
     private final Scheme scheme;
     private final Consumer<Table> atTheEnd;
     private final Set<List<String>> seen = new HashSet<>();
+    private int[] limits = {EXCLUSIVE, EXCLUSIVE, EXCLUSIVE};
     private Wish[] wishes;
     private int endings;
 
     Search(Scheme scheme, Consumer<Table> atTheEnd) {
       this.scheme = scheme;
       this.atTheEnd = atTheEnd;
+    }
+
+    Search withLimits(int... ofEachMember) {
+      limits = ofEachMember;
+      return this;
     }
 
     void run(Wish... ofEachMember) {
@@ -123,7 +150,9 @@ class EveryOrderTest {
       int member = step.member();
       switch (step.what()) {
         case ASK ->
-            table.request(member, new Claim(member + 1, "lock", wishes[member] != Wish.TRIES, 1));
+            table.request(
+                member,
+                new Claim(member + 1, "lock", wishes[member] != Wish.TRIES, limits[member]));
         case END -> table.end(member + 1);
         default -> table.deliver(step.what(), member);
       }

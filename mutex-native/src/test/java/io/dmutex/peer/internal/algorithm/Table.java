@@ -1,6 +1,7 @@
 package io.dmutex.peer.internal.algorithm;
 
 import static io.dmutex.spi.Limits.EXCLUSIVE;
+import static io.dmutex.spi.Limits.SHARED;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -29,8 +30,8 @@ final class Table {
   private final List<Queue<Message>> links = new ArrayList<>();
   private final Map<Long, Claim> open = new HashMap<>();
   private final Map<Long, Integer> owners = new HashMap<>();
-  private final Map<String, Long> holders = new HashMap<>();
-  private final Map<String, Long> tokens = new HashMap<>();
+  private final Map<Long, Claim> inside = new HashMap<>();
+  private final Map<Claim, Long> tokens = new HashMap<>();
 
   Table(Scheme scheme, int size) {
     this.size = size;
@@ -56,9 +57,16 @@ final class Table {
     members.get(member).request(claim);
   }
 
+  void reserve(int member, Claim claim) {
+    open.put(claim.id(), claim);
+    owners.put(claim.id(), member);
+    inside.put(claim.id(), claim);
+    members.get(member).reserve(claim);
+  }
+
   void end(long id) {
     Claim claim = open.remove(id);
-    holders.remove(claim.name(), id);
+    inside.remove(id);
     members.get(owners.get(id)).end(claim);
   }
 
@@ -67,7 +75,7 @@ final class Table {
   }
 
   boolean isInside(long claim) {
-    return holders.containsValue(claim);
+    return inside.containsKey(claim);
   }
 
   boolean hasMessage(int from, int to) {
@@ -95,6 +103,17 @@ final class Table {
         }
       }
     }
+  }
+
+  /** Two grants of permits that are under way together may arrive in either order. */
+  private static boolean mayFollow(Claim earlier, long itsToken, Claim later, long token) {
+    if (!earlier.name().equals(later.name())) {
+      return true;
+    }
+    if (earlier.isExclusive() || later.isExclusive()) {
+      return token > itsToken;
+    }
+    return token != itsToken || earlier.limit() == SHARED || later.limit() == SHARED;
   }
 
   private Queue<Message> link(int from, int to) {
@@ -156,13 +175,19 @@ final class Table {
       if (claim == null) {
         return;
       }
-      if (holders.put(claim.name(), id) != null) {
-        throw new AssertionError("Claim " + id + " entered beside another");
+      inside.put(id, claim);
+      List<Claim> together =
+          inside.values().stream().filter(other -> other.name().equals(claim.name())).toList();
+      if (together.stream().anyMatch(each -> together.size() > each.limit())) {
+        throw new AssertionError("Too many are inside: " + together);
       }
-      if (token <= tokens.getOrDefault(claim.name(), 0L)) {
-        throw new AssertionError("The token of claim " + id + " did not rise");
-      }
-      tokens.put(claim.name(), token);
+      tokens.forEach(
+          (earlier, itsToken) -> {
+            if (!mayFollow(earlier, itsToken, claim, token)) {
+              throw new AssertionError("The token of claim " + id + " did not rise");
+            }
+          });
+      tokens.put(claim, token);
       entered.add(id);
     }
 

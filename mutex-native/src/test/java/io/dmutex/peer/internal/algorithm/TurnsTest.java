@@ -27,6 +27,24 @@ class TurnsTest {
 
   @ParameterizedTest
   @EnumSource
+  void reservationsBeyondTheLimitAllBlockAndLeaveOneLock(Scheme scheme) {
+    Table table = new Table(scheme, 3);
+    table.reserve(0, new Claim(1, "lock", true, EXCLUSIVE));
+    table.reserve(0, new Claim(2, "lock", true, EXCLUSIVE));
+    table.deliverAll();
+    table.request(1, 3);
+    table.request(2, 4);
+    table.end(1);
+    table.deliverAll();
+    assertThat(table.entered).isEmpty();
+
+    table.end(2);
+    table.deliverAll();
+    assertThat(table.entered).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @EnumSource
   void aHeldNameBlocksNoOther(Scheme scheme) {
     Table table = new Table(scheme, 3);
     table.request(1, new Claim(1, "a", true, EXCLUSIVE));

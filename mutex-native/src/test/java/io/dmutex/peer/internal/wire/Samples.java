@@ -109,7 +109,7 @@ final class Samples {
           new MinimumTable.Add(GRANT, 1),
           new MinimumTable.Copy(1, GRANT, 2),
           new MinimumTable.Copied(1),
-          new MinimumTable.Kept(new MinimumTable.Key("a", "id")));
+          new MinimumTable.Kept(new MinimumTable.HoldKey("a", "id")));
 
   static final List<Message> ALL =
       Stream.concat(
