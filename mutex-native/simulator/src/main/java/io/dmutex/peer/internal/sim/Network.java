@@ -88,6 +88,7 @@ public final class Network {
   }
 
   void send(SimulatedProcess from, SimulatedProcess to, Message message) {
+    simulation.memory().see(message);
     tap.sent(from.machine(), to.machine(), message);
     carry(from, to, () -> to.node().receive(from.peerAt(to), message));
   }

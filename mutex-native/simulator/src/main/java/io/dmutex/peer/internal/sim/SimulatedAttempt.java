@@ -1,18 +1,14 @@
 package io.dmutex.peer.internal.sim;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import io.dmutex.spi.Attempt;
-import io.dmutex.spi.Holder;
 import io.dmutex.spi.LockListener;
 import io.dmutex.spi.LockRequest;
 import org.jspecify.annotations.Nullable;
 
 /** An attempt that keeps validity as the engine does: on its process's clock, plus any sleep. */
 public final class SimulatedAttempt implements LockListener {
-  /** The id of every attempt, so that whichever holds a name can be broken. */
-  public static final String ID = "simulated";
-
-  private static final Holder HOLDER = new Holder("simulated", 1, "");
-
   /** What the attempt has heard. */
   public enum State {
     WAITING,
@@ -24,20 +20,20 @@ public final class SimulatedAttempt implements LockListener {
 
   private final SimulatedProcess process;
   private final SafetyChecker checker;
-  private final String name;
-  private final boolean waits;
+  private final LockRequest request;
   private Runnable onAnswer = () -> {};
   private @Nullable Attempt attempt;
   private State state = State.WAITING;
   private boolean ended;
+  private boolean waived;
+  private boolean queued;
   private long token;
   private long validUntil;
 
-  SimulatedAttempt(SimulatedProcess process, SafetyChecker checker, String name, boolean waits) {
+  SimulatedAttempt(SimulatedProcess process, SafetyChecker checker, LockRequest request) {
     this.process = process;
     this.checker = checker;
-    this.name = name;
-    this.waits = waits;
+    this.request = request;
   }
 
   /** Returns what it has heard. */
@@ -55,6 +51,11 @@ public final class SimulatedAttempt implements LockListener {
     return isHeld() && remaining() > 0;
   }
 
+  /** Tells whether it was told that it waits behind others, which ends a short wait as "busy". */
+  public boolean wasQueued() {
+    return queued;
+  }
+
   /** Runs the action when the attempt stops waiting, or now if it has. */
   public void onAnswer(Runnable action) {
     onAnswer = action;
@@ -68,12 +69,36 @@ public final class SimulatedAttempt implements LockListener {
     process.step(this::endNow);
   }
 
+  /** Ends it as the engine does a grant that has reached no caller: with its minimum hold. */
+  public void discard() {
+    waiveMinimum();
+    process.step(() -> endNow(/* keepsMinimum= */ false));
+  }
+
   String name() {
-    return name;
+    return request.name();
+  }
+
+  String id() {
+    return request.id();
+  }
+
+  int limit() {
+    return request.limit();
+  }
+
+  /** Returns the nanoseconds of minimum hold that it may count on. */
+  long minimum() {
+    return waived ? 0 : MILLISECONDS.toNanos(request.minHoldMillis());
+  }
+
+  void waiveMinimum() {
+    waived = true;
   }
 
   @Override
   public void confirmed(long until) {
+    queued |= state == State.WAITING;
     if (isValid() && until + process.slept() - validUntil > 0) {
       validUntil = until + process.slept();
     }
@@ -96,7 +121,7 @@ public final class SimulatedAttempt implements LockListener {
 
   @Override
   public void busy() {
-    if (waits) {
+    if (request.waits()) {
       throw new Violation(this + " waits, but was told that the lock is busy");
     }
     answer(State.BUSY);
@@ -117,7 +142,7 @@ public final class SimulatedAttempt implements LockListener {
 
   @Override
   public String toString() {
-    return "the attempt of " + process + " on " + name;
+    return id() + " of " + process + " on " + name();
   }
 
   SimulatedProcess process() {
@@ -140,17 +165,22 @@ public final class SimulatedAttempt implements LockListener {
 
   void send(boolean hurried) {
     checker.watch(this);
-    attempt =
-        process
-            .node()
-            .request(new LockRequest(name, ID, HOLDER, waits, Long.MAX_VALUE), this, hurried);
+    attempt = process.node().request(request, this, hurried);
   }
 
   void endNow() {
+    endNow(/* keepsMinimum= */ token > 0 && request.minHoldMillis() > 0);
+  }
+
+  private void endNow(boolean keepsMinimum) {
     if (!ended && attempt != null) {
       ended = true;
       checker.forget(this);
-      attempt.end();
+      if (keepsMinimum) {
+        attempt.endKeepingMinHold();
+      } else {
+        attempt.end();
+      }
     }
   }
 

@@ -1,19 +1,28 @@
 package io.dmutex.peer.internal.sim;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import io.dmutex.internal.config.Address;
 import io.dmutex.peer.internal.algorithm.Message;
+import io.dmutex.peer.internal.node.LockStatus;
 import io.dmutex.peer.internal.node.Node;
+import io.dmutex.peer.internal.node.Query;
 import io.dmutex.peer.internal.view.Environment;
 import io.dmutex.peer.internal.view.GroupConfig;
 import io.dmutex.peer.internal.view.MemberMessages.Heartbeat;
+import io.dmutex.spi.Holder;
+import io.dmutex.spi.Limits;
+import io.dmutex.spi.LockRequest;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
 /** One run of a member or a guest, with clocks of its own. It can be stopped and killed. */
 public final class SimulatedProcess {
+  private static final Holder HOLDER = new Holder("simulated", 1, "");
   private static final long WALL_ORIGIN_MICROS = 1_800_000_000_000_000L;
 
   private final Simulation simulation;
@@ -81,11 +90,39 @@ public final class SimulatedProcess {
     }
   }
 
-  /** Asks for a lock. */
+  /** Asks for an exclusive lock. */
   public SimulatedAttempt request(String name, boolean waits, boolean hurried) {
-    SimulatedAttempt attempt = new SimulatedAttempt(this, simulation.checker(), name, waits);
+    return request(name, waits, hurried, Limits.EXCLUSIVE, 0);
+  }
+
+  /** Asks for a lock in any form, with a minimum hold of so many nanoseconds. */
+  public SimulatedAttempt request(
+      String name, boolean waits, boolean hurried, int limit, long minimum) {
+    LockRequest request =
+        new LockRequest(
+            name,
+            simulation.newHoldId(),
+            HOLDER,
+            waits,
+            Long.MAX_VALUE,
+            limit,
+            NANOSECONDS.toMillis(minimum));
+    SimulatedAttempt attempt = new SimulatedAttempt(this, simulation.checker(), request);
     step(() -> attempt.send(hurried));
     return attempt;
+  }
+
+  /** Asks an operator's question. */
+  public CompletableFuture<List<LockStatus>> query(Query query) {
+    CompletableFuture<List<LockStatus>> answer = new CompletableFuture<>();
+    step(() -> node.query(query, answer));
+    return answer;
+  }
+
+  /** Breaks any process's hold. */
+  public CompletableFuture<List<LockStatus>> breakHold(SimulatedAttempt hold) {
+    hold.waiveMinimum();
+    return query(Query.breakHold(hold.name(), hold.id()));
   }
 
   /** Stops the process for a while. Its clocks run on. */

@@ -46,6 +46,7 @@ public final class Simulation {
   private final SplittableRandom random;
   private final SimulatedTime clock = new SimulatedTime();
   private final SafetyChecker checker;
+  private final GroupMemory memory = new GroupMemory();
   private final Network network;
   private final List<SimulatedProcess> byMachine = new ArrayList<>();
 
@@ -54,12 +55,14 @@ public final class Simulation {
    */
   private final List<SimulatedProcess> byPeer = new ArrayList<>();
 
+  private long holdIds;
+
   /** Starts every process. Set the network's delay before time passes. */
   public Simulation(Settings settings, long seed) {
     this.settings = settings;
     lease = new LeaseTiming(settings.timing());
     random = new SplittableRandom(seed);
-    checker = new SafetyChecker(lease.length());
+    checker = new SafetyChecker(this, lease.length());
     network = new Network(this, machines(), random.split());
     List<Integer> everyMember = IntStream.range(0, settings.members()).boxed().toList();
     for (int machine = 0; machine < machines(); machine++) {
@@ -93,6 +96,11 @@ public final class Simulation {
     return byMachine.get(machine);
   }
 
+  /** Returns an id that no attempt has had. */
+  String newHoldId() {
+    return "hold-" + ++holdIds;
+  }
+
   /** Returns how many locks have been granted. */
   public long grants() {
     return checker.grants();
@@ -111,6 +119,9 @@ public final class Simulation {
   private void restart(int machine, GroupConfig config) {
     process(machine).crash();
     boolean member = machine < settings.members();
+    if (member && settings.members() == 1) {
+      memory.lose();
+    }
     SimulatedProcess next = launch(machine, member ? machine : byPeer.size(), config);
     byMachine.set(machine, next);
     if (member) {
@@ -147,6 +158,10 @@ public final class Simulation {
 
   SafetyChecker checker() {
     return checker;
+  }
+
+  GroupMemory memory() {
+    return memory;
   }
 
   SimulatedProcess peer(int peer) {

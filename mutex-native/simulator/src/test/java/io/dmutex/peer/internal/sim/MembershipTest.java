@@ -5,11 +5,9 @@ import static io.dmutex.peer.internal.sim.Script.ROUND_TRIP;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dmutex.peer.internal.algorithm.Scheme;
-import io.dmutex.peer.internal.node.Query;
 import io.dmutex.peer.internal.sim.SimulatedAttempt.State;
 import io.dmutex.peer.internal.view.MemberMessages;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
@@ -133,8 +131,7 @@ class MembershipTest {
     SimulatedAttempt held = script.hold(script.machine(1), "lock");
     SimulatedAttempt next = script.ask(host, "lock");
     script.network.cut(0, 1);
-    Query query = Query.breakHold("lock", SimulatedAttempt.ID);
-    host.step(() -> host.node().query(query, new CompletableFuture<>()));
+    host.breakHold(held);
     script.pass(LEASE / 3);
     script.heal();
 

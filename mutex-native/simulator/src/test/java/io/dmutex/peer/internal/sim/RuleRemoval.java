@@ -22,10 +22,11 @@ public final class RuleRemoval {
   private static final Path SOURCES = Path.of("../src/main/java/io/dmutex/peer/internal");
   private static final Path COPIES = Path.of("target/without");
   private static final String CLASS_PATH = System.getProperty("java.class.path");
-  private static final int MAX_SEEDS = 5_000;
+  private static final int MAX_SEEDS = 10_000;
 
   /** A group that merely stops does not count. */
-  private static final Pattern UNSAFE = Pattern.compile("(Exclusion|Told first|Fencing):");
+  private static final Pattern UNSAFE =
+      Pattern.compile("(Exclusion|Told first|Minimum hold|Fencing):");
 
   private RuleRemoval() {}
 
@@ -56,7 +57,7 @@ public final class RuleRemoval {
       Object scheme = schemes.getField(rule.scheme.name()).get(null);
       Method run =
           loader.loadClass(SeededRun.class.getName()).getMethod("run", schemes, long.class);
-      for (long seed = 0; seed < MAX_SEEDS; seed++) {
+      for (long seed = rule.firstSeed(); seed < rule.firstSeed() + MAX_SEEDS; seed++) {
         try {
           run.invoke(null, scheme, seed);
         } catch (InvocationTargetException failure) {

@@ -37,7 +37,48 @@ enum SafetyRule {
   FOREIGN_HOLDS_RUN_OUT(CENTRAL, "view/ForeignMembers", " && environment.now() - clearAt >= 0", ""),
   SILENT_FOREIGN_MEMBERS_ARE_REMEMBERED(
       CENTRAL, "view/ForeignMembers", "if (phase == RUNNING) {", "{"),
-  TOKENS_ARE_COUNTED_ON(CENTRAL, "view/TokenBound", "fence.observe(floor);", "");
+  TOKENS_ARE_COUNTED_ON(CENTRAL, "view/TokenBound", "fence.observe(floor);", ""),
+  THE_LEAST_LIMIT_COUNTS(
+      CENTRAL, "algorithm/Tally", "countByLimit.firstKey()", "countByLimit.lastKey()"),
+  PERMITS_ARE_COUNTED(
+      CENTRAL, "algorithm/Tally", "total += by;", "total = Math.max(0, Math.min(1, total + by));"),
+  A_WRITER_WAITS_FOR_EARLIER_READERS(
+      RICART_AGRAWALA,
+      "algorithm/RicartAgrawalaSharing",
+      "sections.containsKey(claim.name())",
+      "false"),
+  PERMITS_ENTER_IN_ORDER(
+      RICART_AGRAWALA, "algorithm/SharersAhead", "permitsOutsideAndAhead.isEmpty()", "true"),
+  KEPT_SHARERS_ARE_ANNOUNCED(
+      RICART_AGRAWALA,
+      "algorithm/RicartAgrawalaSharing",
+      "forEach(this::tellEveryone)",
+      "forEach(keep -> note(group.self(), keep))"),
+  ENTRIES_GO_AHEAD_OF_THE_TOKEN(
+      TOKEN_RING,
+      "algorithm/TokenRingSharing",
+      "group.send(next(), entered);",
+      "group.afterFlush(() -> group.send(next(), entered));"),
+  THE_LEADER_ANNOUNCES_KEPT_SHARERS(
+      TOKEN_RING, "algorithm/TokenRingSharing", "unannounced.add(keep);", ""),
+  A_MINIMUM_OUTLASTS_ITS_RELEASE(
+      RICART_AGRAWALA,
+      "node/MinimumHolds",
+      "state == State.HELD && deadline - environment.now() > 0",
+      "false"),
+  A_MINIMUM_OUTLASTS_ITS_GUEST(
+      CENTRAL, "node/GuestRegistry", "hold.attempt().endKeepingMinHold()", "hold.attempt().end()"),
+  A_MINIMUM_IS_RECORDED_BEFORE_ITS_GRANT(
+      CENTRAL,
+      "node/MinimumHolds",
+      "view.barrier().then(() -> report(grant.token()));",
+      "report(grant.token());"),
+  MINIMUMS_ARE_ADOPTED(TOKEN_RING, "node/MinimumTable", ".forEach(adopt)", ""),
+  EVERY_MEMBER_RECORDS_A_MINIMUM(
+      RICART_AGRAWALA,
+      "node/MinimumTable",
+      "links.sendToOthers(new Add(row.grant(), row.deadline() - clock.now()));",
+      "");
 
   final Scheme scheme;
   final String file;
@@ -49,5 +90,22 @@ enum SafetyRule {
     this.file = file;
     this.code = code;
     this.without = without;
+  }
+
+  /**
+   * Returns where the search starts. Some removals show in one seed of hundreds, so this saves the
+   * build from finding them again; if the seed stops showing it, the search just goes on.
+   */
+  long firstSeed() {
+    return switch (this) {
+      case EPOCH_CHECK_ON_MESSAGES -> 481;
+      case DRIFT_MARGIN -> 256;
+      case THE_QUORUM_LEASE_IS_SHORTENED_BY_A_SUSPENSION -> 277;
+      case A_GUESTS_LEASE_IS_SHORTENED_TOO -> 697;
+      case ANSWERS_FROM_BEFORE_A_SUSPENSION_ARE_IGNORED -> 3662;
+      case A_MINIMUM_OUTLASTS_ITS_GUEST -> 436;
+      case A_MINIMUM_IS_RECORDED_BEFORE_ITS_GRANT -> 756;
+      default -> 0;
+    };
   }
 }

@@ -2,14 +2,18 @@ package io.dmutex.peer.internal.sim;
 
 import io.dmutex.internal.config.Timing;
 import io.dmutex.peer.internal.algorithm.Scheme;
+import io.dmutex.peer.internal.node.LockStatus;
+import io.dmutex.peer.internal.node.Query;
 import io.dmutex.peer.internal.sim.SimulatedAttempt.State;
 import io.dmutex.peer.internal.wire.Traffic;
+import io.dmutex.spi.Limits;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 
@@ -44,7 +48,8 @@ public final class SeededRun {
         new Simulation.Settings(scheme, members, random.nextInt(3), TIMING, DRIFT, LEASE * 9 / 10);
     simulation = new Simulation(settings, random.nextLong());
     network = simulation.network();
-    users = new Users(simulation, random.split());
+    // Minimum holds do not pass from one list to another.
+    users = new Users(simulation, random.split(), !changesList(seed));
     network.setTap(
         (from, to, frame) -> {
           if (TRACE) {
@@ -145,13 +150,31 @@ public final class SeededRun {
     require(
         "every waiter is served",
         () -> owed.stream().noneMatch(a -> a.state() == State.WAITING || a.isHeld()),
-        6 * LEASE);
+        8 * LEASE);
+    require("every minimum hold passes", () -> listsNothing(served.get(0)), 6 * LEASE);
     require("the group falls quiet", this::staysQuiet, 3 * LEASE);
     for (String name : Users.NAMES) {
       SimulatedAttempt attempt =
           served.get(random.nextInt(served.size())).request(name, false, false);
       require("a free lock is granted to a try", attempt::isValid, LEASE);
     }
+    requireRoomForAll(served, "readers", Limits.SHARED);
+    requireRoomForAll(served, "permits", served.size());
+  }
+
+  private void requireRoomForAll(List<SimulatedProcess> served, String name, int limit) {
+    List<SimulatedAttempt> tries =
+        served.stream().map(process -> process.request(name, false, false, limit, 0)).toList();
+    require(
+        name + " that try at once all enter",
+        () -> tries.stream().allMatch(SimulatedAttempt::isValid),
+        LEASE);
+  }
+
+  private boolean listsNothing(SimulatedProcess process) {
+    CompletableFuture<List<LockStatus>> held = process.query(Query.list("", 1));
+    simulation.runUntil(held::isDone, LEASE);
+    return held.isDone() && held.join().isEmpty();
   }
 
   private void connectAMajority() {

@@ -1,29 +1,43 @@
 package io.dmutex.peer.internal.sim;
 
+import static io.dmutex.spi.Limits.EXCLUSIVE;
+import static io.dmutex.spi.Limits.SHARED;
+
 import io.dmutex.peer.internal.node.Query;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.concurrent.CompletableFuture;
 
 /**
  * Threads on every machine that wait, try, give up, hold briefly or for leases, inspect and break.
+ * In half of the runs some of their locks are shared or permits, and in half some have a minimum.
  */
 final class Users {
   static final List<String> NAMES = List.of("a", "b", "c");
+
+  private static final int[][] MIXES_OF_LIMITS = {
+    {EXCLUSIVE, SHARED, SHARED}, {2}, {2, 3}, {EXCLUSIVE, 2, 3, SHARED, SHARED}
+  };
 
   private final Simulation simulation;
   private final SplittableRandom random;
   private final long lease;
   private final int names;
+  private final int[] limits;
+  private final boolean withMinimums;
   private final List<SimulatedAttempt> attempts = new ArrayList<>();
   private boolean stopped;
 
-  Users(Simulation simulation, SplittableRandom random) {
+  Users(Simulation simulation, SplittableRandom random, boolean mayHaveMinimums) {
     this.simulation = simulation;
     this.random = random;
     lease = simulation.settings().timing().lease().toNanos();
     names = 1 + random.nextInt(NAMES.size());
+    limits =
+        random.nextBoolean()
+            ? new int[] {EXCLUSIVE}
+            : MIXES_OF_LIMITS[random.nextInt(MIXES_OF_LIMITS.length)];
+    withMinimums = mayHaveMinimums && random.nextBoolean();
   }
 
   void start() {
@@ -44,7 +58,7 @@ final class Users {
 
   /** Makes an attempt that waits as long as it takes, and releases soon. */
   void waitPatiently(SimulatedProcess process, String name) {
-    use(process.request(name, true, false));
+    use(process.request(name, true, false, anyLimit(), anyMinimum(lease / 50)));
   }
 
   private void actEvery(int machine, long meanGap) {
@@ -62,20 +76,36 @@ final class Users {
 
   private void act(SimulatedProcess process, String name) {
     switch (random.nextInt(8)) {
-      case 0 -> {
-        Query query =
-            random.nextInt(4) == 0
-                ? Query.breakHold(name, SimulatedAttempt.ID)
-                : Query.inspect(name);
-        process.step(() -> process.node().query(query, new CompletableFuture<>()));
-      }
-      case 1, 2 -> use(process.request(name, false, false));
+      case 0 -> administer(process, name);
+      case 1, 2 -> use(process.request(name, false, false, anyLimit(), anyMinimum(4 * lease)));
       case 3, 4, 5 -> {
-        SimulatedAttempt attempt = process.request(name, true, random.nextInt(8) == 0);
-        simulation.clock().after(random.nextLong(lease), attempt::end);
+        boolean hurried = random.nextInt(8) == 0;
+        SimulatedAttempt attempt =
+            process.request(name, true, hurried, anyLimit(), anyMinimum(4 * lease));
+        simulation
+            .clock()
+            .after(
+                random.nextLong(lease), random.nextInt(8) == 0 ? attempt::discard : attempt::end);
       }
       default -> waitPatiently(process, name);
     }
+  }
+
+  private void administer(SimulatedProcess process, String name) {
+    List<SimulatedAttempt> holds = simulation.checker().holdsOn(name);
+    if (random.nextInt(4) == 0 && !holds.isEmpty()) {
+      process.breakHold(holds.get(random.nextInt(holds.size())));
+    } else {
+      process.query(random.nextBoolean() ? Query.inspect(name) : Query.holders(name));
+    }
+  }
+
+  private int anyLimit() {
+    return limits[random.nextInt(limits.length)];
+  }
+
+  private long anyMinimum(long longest) {
+    return withMinimums && random.nextInt(3) == 0 ? random.nextLong(longest) : 0;
   }
 
   private void use(SimulatedAttempt attempt) {
