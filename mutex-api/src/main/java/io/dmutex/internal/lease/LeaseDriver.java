@@ -69,8 +69,15 @@ public final class LeaseDriver {
     LeaseAttempt attempt = protocol.newAttempt(this, request, listener);
     scheduler.execute(
         () -> {
-          attempts.add(attempt);
-          attempt.start();
+          int capacity = store(0).capacity();
+          if (attempts.size() < capacity) {
+            attempts.add(attempt);
+            attempt.start();
+          } else {
+            String reason = "the client has %d holds and places, and could not renew more in time";
+            listener.refused(
+                new StoreFailure(StoreFailure.Kind.DENIED, reason.formatted(capacity)));
+          }
         });
     return attempt;
   }

@@ -33,6 +33,11 @@ public interface LeaseStore {
    */
   Pending send(StoreRequest request, Callback<Reply> callback);
 
+  /** Returns how many holds and places of one client it can renew in time. More are refused. */
+  default int capacity() {
+    return Integer.MAX_VALUE;
+  }
+
   /** Tells whether hints are believed to arrive. */
   boolean isSubscribed();
 
