@@ -27,6 +27,10 @@
     </dependency>
     <dependency>
       <groupId>io.dmutex</groupId>
+      <artifactId>mutex-postgres</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.dmutex</groupId>
       <artifactId>mutex-native</artifactId>
     </dependency>
     <!-- For a URI with client=jedis. -->

@@ -1,17 +1,20 @@
 import io.dmutex.testkit.proxy.Ports;
+import io.dmutex.testkit.server.PostgresServer;
 import io.dmutex.testkit.server.RedisServer;
 import io.dmutex.testkit.server.ZooKeeperServer;
 import java.io.IOException;
 
-/** Prints a Redis's URI, a ZooKeeper's and a free address, and serves until its input ends. */
+/** Prints the servers' URIs and a free address, and serves until its input ends. */
 public final class Servers {
   private Servers() {}
 
   public static void main(String[] args) throws IOException {
     try (RedisServer redis = RedisServer.start();
-        ZooKeeperServer zooKeeper = ZooKeeperServer.start()) {
+        ZooKeeperServer zooKeeper = ZooKeeperServer.start();
+        PostgresServer postgres = PostgresServer.start()) {
       System.out.printf(
-          "ready %s %s %s:%d%n", redis.uri(), zooKeeper.uri(), Ports.LOOPBACK, Ports.free());
+          "ready %s %s %s %s:%d%n",
+          redis.uri(), zooKeeper.uri(), postgres.jdbcUrl(), Ports.LOOPBACK, Ports.free());
       System.in.readAllBytes();
     }
   }

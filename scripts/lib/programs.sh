@@ -24,12 +24,17 @@ need_redis() {
 }
 
 need_postgres() {
-  need_program initdb postgresql postgresql
+  [ -n "${DMUTEX_POSTGRES_BIN:-}" ] || need_program initdb postgresql postgresql
 }
 
-# Debian keeps PostgreSQL's server programs off the PATH.
+need_pgbouncer() {
+  need_program pgbouncer pgbouncer pgbouncer
+}
+
+# Debian keeps PostgreSQL's server programs and PgBouncer off the PATH.
 has_program() {
-  command -v "$1" >/dev/null || compgen -G "/usr/lib/postgresql/*/bin/$1" >/dev/null
+  command -v "$1" >/dev/null || [ -x "/usr/sbin/$1" ] ||
+    compgen -G "/usr/lib/postgresql/*/bin/$1" >/dev/null
 }
 
 as_root() {

@@ -348,7 +348,7 @@ declare
 begin
   update dmutex.attempts a
   set state = case a.state when 'live' then 'broken' else a.state end, min_hold_until = null
-  where a.id = r.id and a.name = r.name and sign(a.token) = 1
+  where a.id = r.id and a.name = r.name and a.token <> 0
     and greatest(a.expires, a.min_hold_until) > b.now
   returning * into victim;
   if not found then
@@ -364,8 +364,8 @@ end $$;
 -- The restart wait
 --
 -- A server that cannot vouch for its memory grants nothing until every hold that it may have
--- forgotten has run out. The marker changes only under the advisory lock (1684894841, 0), which
--- every batch of operations shares.
+-- forgotten has run out. The marker changes only under an advisory lock, which every batch of
+-- operations shares.
 ------------------------------------------------------------------------------------------------
 
 -- Differs after a restart, and in a copy of the data: either may be from an old backup.
@@ -463,7 +463,7 @@ declare
   wait_left interval;
   replies text[];
 begin
-  perform pg_advisory_xact_lock_shared(1684894841, 0);
+  perform pg_advisory_xact_lock_shared(1684894841, 'dmutex.marker'::regclass::integer);
   -- In one order, so that two batches cannot deadlock.
   perform pg_advisory_xact_lock(1684894840, t.turn)
   from (select dmutex.turn(q.name) as turn from unnest(requests) q order by 1) t;
@@ -474,7 +474,7 @@ begin
   end if;
   b.now := clock_timestamp();
   wait_left := greatest(dmutex.wait_ends(m, configured_wait) - b.now, '0');
-  b := row(client, lease, b.now, m.born, wait_left > '0', m.reopened);
+  b := row(client, lease, b.now, m.born, wait_left > '0', m.reopened)::dmutex.batch;
   replies := array[m.reason, ceil(1000 * extract(epoch from wait_left))::text];
   foreach r in array requests loop
     replies := replies || case
@@ -502,7 +502,7 @@ begin
   call dmutex.begin_work();
   for i in 1 .. cardinality(operations) loop
     requests[i] := row(operations[i], names[i], ids[i], tokens[i], max_holders[i],
-      min_hold_millis[i] * interval '1 ms', holders[i], horizons[i]);
+      min_hold_millis[i] * interval '1 ms', holders[i], horizons[i])::dmutex.request;
   end loop;
   replies := dmutex.serve(known_marker, client, lease_millis * interval '1 ms',
     configured_wait_millis * interval '1 ms', requests);
@@ -524,7 +524,7 @@ begin
   select * into m from dmutex.marker k where k.server = dmutex.server();
   if m.born is distinct from known_marker
     or floor > (select f.height from dmutex.token_floor f) then
-    perform pg_advisory_xact_lock(1684894841, 0);
+    perform pg_advisory_xact_lock(1684894841, 'dmutex.marker'::regclass::integer);
     update dmutex.token_floor f set height = floor where f.height < floor;
     if found then
       set local synchronous_commit = local;
@@ -586,17 +586,23 @@ begin
       removed := removed + 1;
     end if;
   end loop;
-  return removed > 128;
+  return removed > 0;
 end $$;
 
 -- Removes what dead clients have left, from one slice of the table in each round, so that its time
--- is bounded. It waits for nobody. It answers whether the slice may have more.
+-- is bounded. It waits for nobody. It answers whether it found any.
 create or replace procedure dmutex.sweep(round bigint, inout more boolean) language plpgsql as $$
 begin
   call dmutex.begin_work();
   more := dmutex.remove_expired(round);
   commit;
 end $$;
+
+-- Tells whether the caller may vacuum the table, and could do so in a moment.
+create or replace function dmutex.is_quick_to_vacuum() returns boolean language sql as $$
+  select pg_has_role(c.relowner, 'usage') and pg_total_relation_size(c.oid) < 32 * 1024 * 1024
+  from pg_class c where c.oid = 'dmutex.attempts'::regclass
+$$;
 
 -- Describes the first holders of the first held names in a range, for admin calls.
 create or replace function dmutex.describe(
@@ -633,10 +639,11 @@ begin
   if timeout = '0' or timeout > timeout_millis * interval '1 ms' then
     perform set_config('idle_in_transaction_session_timeout', timeout_millis::text, true);
   end if;
+  perform set_config('tcp_user_timeout', timeout_millis::text, true); -- Frozen in a long result.
   for i in 1 .. cardinality(names) loop
     select * into mine from dmutex.attempts a
-    where a.id = ids[i] and a.name = names[i] for key share;
-    if not found or mine.token <> tokens[i] or mine.state <> 'live' then
+    where a.id = ids[i] and a.name = names[i] and a.token = tokens[i] for key share;
+    if not found or mine.state <> 'live' then
       return false;
     end if;
   end loop;

@@ -28,6 +28,9 @@ final class PostgresStore implements LeaseStore {
 
   private static final Duration CLOSE_GRACE = Duration.ofMillis(300);
 
+  private static final int MIN_CAPACITY = 1000;
+
+  private final int capacity;
   private final Database database;
   private final Scheduler scheduler;
   private final DaemonThreads threads;
@@ -38,6 +41,7 @@ final class PostgresStore implements LeaseStore {
   private final Thread subscribing;
   private final Chore review;
   private final Chore sweep;
+  private final Chore vacuum;
 
   private @Nullable Listener listener;
   private boolean subscribed;
@@ -50,7 +54,8 @@ final class PostgresStore implements LeaseStore {
     this.scheduler = scheduler;
     this.threads = threads;
     String client = HexFormat.of().toHexDigits(new SecureRandom().nextLong());
-    protocol = new Protocol(settings, client, () -> tell(Listener::mayHaveForgotten));
+    protocol =
+        new Protocol(settings, client, () -> tell(Listener::mayHaveForgotten), this::vacuumSoon);
     review =
         new Chore(
             session -> {
@@ -58,6 +63,13 @@ final class PostgresStore implements LeaseStore {
               return false;
             });
     sweep = new Chore(protocol::sweep);
+    vacuum =
+        new Chore(
+            session -> {
+              protocol.vacuum(session);
+              return false;
+            });
+    capacity = (int) Math.max(MIN_CAPACITY, settings.client().timing().lease().toMillis() * 2);
     worker = new Worker(database, settings, scheduler, protocol, this::connected);
     subscriber = new Subscriber(database, settings, client, new Notifications());
     working = threads.factory("postgres-requests").newThread(worker);
@@ -86,6 +98,14 @@ final class PostgresStore implements LeaseStore {
 
   <T> Pending ask(Worker.Query<T> query, Callback<T> callback) {
     return worker.ask(query, callback);
+  }
+
+  /**
+   * Two for each millisecond of the lease are 8,000 renewals a second, which one connection does.
+   */
+  @Override
+  public int capacity() {
+    return capacity;
   }
 
   @Override
@@ -133,6 +153,10 @@ final class PostgresStore implements LeaseStore {
             subscribing.start();
           }
         });
+  }
+
+  private void vacuumSoon() {
+    tell(unused -> vacuum.start());
   }
 
   private void tell(Consumer<Listener> news) {
@@ -197,10 +221,7 @@ final class PostgresStore implements LeaseStore {
 
     @Override
     public void failed(StoreFailure failure, boolean mayHaveRun) {
-      // A connection that broke is replaced at once, so that a restarted server hears of us.
-      answered(
-          failure.kind() == StoreFailure.Kind.UNANSWERED
-              || failure.kind() == StoreFailure.Kind.POSTPONED);
+      answered(false);
     }
   }
 }

@@ -24,9 +24,13 @@ import org.jspecify.annotations.Nullable;
 final class Protocol {
   static final String ID_PATTERN = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}";
 
+  /** Whoever draws a multiple of this vacuums. It is odd, since every other draw may go by hint. */
+  private static final int DRAWS_PER_VACUUM = 10_007;
+
   private final PostgresSettings settings;
   private final String client;
   private final Runnable onNewMarker;
+  private final Runnable onVacuumDue;
   private final Duration lease;
   private final String run;
 
@@ -38,7 +42,8 @@ final class Protocol {
   private long reviewedAt;
   private long sweepRound = ThreadLocalRandom.current().nextInt(1 << 30);
 
-  Protocol(PostgresSettings settings, String client, Runnable onNewMarker) {
+  Protocol(PostgresSettings settings, String client, Runnable onNewMarker, Runnable onVacuumDue) {
+    this.onVacuumDue = onVacuumDue;
     this.settings = settings;
     this.client = client;
     this.onNewMarker = onNewMarker;
@@ -100,6 +105,14 @@ final class Protocol {
     return more;
   }
 
+  /** Autovacuum comes once a minute, and indexes never shrink from what they reach by then. */
+  void vacuum(Session session) throws SQLException {
+    if (session.row(settings.sql("select dmutex.is_quick_to_vacuum()"), row -> row.getBoolean(1))) {
+      // Truncating would wait for the table to be idle.
+      session.execute(settings.sql("vacuum (skip_locked, truncate off) dmutex.attempts"));
+    }
+  }
+
   private String[] call(Session session, List<StoreRequest> requests) throws SQLException {
     Duration restartWait = settings.client().restartWait().configured();
     return session.row(
@@ -125,6 +138,9 @@ final class Protocol {
     for (int i = 0; i < requests.size(); i++) {
       String[] words = answer[i + 2].split(" ", -1);
       long number = numberAt(words, 1);
+      if (number > highestToken && number % DRAWS_PER_VACUUM == 0) {
+        onVacuumDue.run();
+      }
       highestToken = Math.max(highestToken, Math.max(number, requests.get(i).number()));
       if (numberAt(words, 2) > 0) {
         horizons.note(requests.get(i).lock().name(), numberAt(words, 2));

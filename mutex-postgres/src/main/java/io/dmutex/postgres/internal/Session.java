@@ -17,8 +17,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One connection to the primary, in auto-commit mode. It names no statement and sets nothing on the
- * server, so a pooler may move it between any two calls. Only {@link #abort} is thread-safe.
+ * One connection to the primary, in auto-commit mode. Behind a pooler it keeps nothing on the
+ * server, not even a named statement. Only {@link #abort} is thread-safe.
  */
 public final class Session {
   private static final Logger LOG = LoggerFactory.getLogger(Session.class);
@@ -163,5 +163,6 @@ public final class Session {
               }
               return row.getInt(2) != driver.getBackendPID();
             });
+    driver.setPrepareThreshold(pooled ? 0 : thresholdBefore);
   }
 }

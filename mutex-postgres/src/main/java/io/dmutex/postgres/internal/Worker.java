@@ -51,6 +51,9 @@ final class Worker implements Runnable {
   private volatile @Nullable Session session;
   private long connectAt = System.nanoTime();
 
+  /** Whether the connection has served a request. If so, it is replaced without a pause. */
+  private boolean hasWorked;
+
   Worker(
       Database database,
       PostgresSettings settings,
@@ -151,7 +154,6 @@ final class Worker implements Runnable {
       onConnect.accept(opened);
     } catch (SQLException | RuntimeException e) {
       disconnect();
-      connectAt = System.nanoTime() + backoff.next();
       List<Job<?>> all = new ArrayList<>(take(urgent, Integer.MAX_VALUE));
       all.addAll(take(routine, Integer.MAX_VALUE));
       all.addAll(take(queries, Integer.MAX_VALUE));
@@ -167,7 +169,7 @@ final class Worker implements Runnable {
       callFailed(batch, e);
       return false;
     }
-    backoff.reset();
+    noteSuccess();
     scheduler.execute(
         () -> {
           for (int i = 0; i < batch.size(); i++) {
@@ -180,6 +182,7 @@ final class Worker implements Runnable {
   private <T> void runQuery(Session open, Errand<T> errand) {
     try {
       T answer = errand.query.run(open);
+      noteSuccess();
       scheduler.execute(() -> errand.callback.answered(answer));
     } catch (SQLException | RuntimeException e) {
       callFailed(List.of(errand), e);
@@ -189,10 +192,12 @@ final class Worker implements Runnable {
   private void callFailed(List<? extends Job<?>> jobs, Exception e) {
     disconnect();
     SQLException failure = explain(e);
-    boolean broke = SqlFailures.mayHaveRun(failure);
-    // A server that answers with errors would do the same on the next connection.
-    connectAt = System.nanoTime() + (broke ? 0 : backoff.next());
-    fail(jobs, SqlFailures.ofCall(failure), broke);
+    fail(jobs, SqlFailures.ofCall(failure), SqlFailures.mayHaveRun(failure));
+  }
+
+  private void noteSuccess() {
+    hasWorked = true;
+    backoff.reset();
   }
 
   private void fail(List<? extends Job<?>> jobs, StoreFailure failure, boolean mayHaveRun) {
@@ -206,6 +211,8 @@ final class Worker implements Runnable {
   private void disconnect() {
     Session open = session;
     session = null;
+    connectAt = System.nanoTime() + (hasWorked ? 0 : backoff.next());
+    hasWorked = false;
     if (open != null) {
       open.close();
     }

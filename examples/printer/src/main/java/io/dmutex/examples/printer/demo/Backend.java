@@ -2,6 +2,7 @@ package io.dmutex.examples.printer.demo;
 
 import io.dmutex.MutexClient;
 import io.dmutex.testkit.proxy.Ports;
+import io.dmutex.testkit.server.PostgresServer;
 import io.dmutex.testkit.server.RedisServer;
 import io.dmutex.testkit.server.TestServer;
 import io.dmutex.testkit.server.ZooKeeperServer;
@@ -17,7 +18,7 @@ import java.util.stream.Stream;
  * @param stop ends whatever the demo started for it
  */
 record Backend(String description, List<String> uris, Runnable stop) implements AutoCloseable {
-  static final String NAMES = "zookeeper, redis, central, ricart-agrawala, token-ring";
+  static final String NAMES = "zookeeper, redis, postgres, central, ricart-agrawala, token-ring";
   private static final int WORKSTATIONS = 3;
 
   /** Short, so that nobody waits long for a dead holder. */
@@ -26,12 +27,13 @@ record Backend(String description, List<String> uris, Runnable stop) implements 
   /** Starts the backend of that name on this machine, or checks that a URI can be used. */
   static Backend open(String nameOrUri) {
     String name = nameOrUri.strip().toLowerCase(Locale.ROOT);
-    if (name.contains("://")) {
+    if (name.contains("://") || name.startsWith("jdbc:")) {
       return existing(nameOrUri.strip(), name);
     }
     return switch (name) {
       case "zookeeper" -> served("An embedded ZooKeeper", ZooKeeperServer.startLocal());
       case "redis" -> served("A local Redis", RedisServer.startLocal());
+      case "postgres", "postgresql" -> served("A local PostgreSQL", PostgresServer.startLocal());
       case "central", "ricart-agrawala", "token-ring" -> peers(name);
       default -> throw new IllegalArgumentException("--backend takes a URI, or one of: " + NAMES);
     };

@@ -1,0 +1,174 @@
+package io.dmutex.postgres;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.dmutex.Hold;
+import io.dmutex.MutexClient;
+import io.dmutex.MutexInfo;
+import io.dmutex.MutexOptions;
+import io.dmutex.MutexUnavailableException;
+import io.dmutex.testkit.proxy.FaultProxy;
+import io.dmutex.testkit.server.PgBouncer;
+import io.dmutex.testkit.server.PostgresReplication;
+import io.dmutex.testkit.server.PostgresServer;
+import io.dmutex.testkit.server.Route;
+import io.dmutex.testkit.server.TestServer;
+import java.sql.Connection;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A server that loses grants gives no second holder and no falling token, by default. */
+class ForgettingTest extends PostgresTestBase {
+  private static final MutexOptions AN_HOUR =
+      MutexOptions.defaults().withMinHold(Duration.ofHours(1));
+
+  @Test
+  void aFailoverToAStandbyThatLags() throws Exception {
+    PostgresReplication servers = closing(PostgresReplication.start());
+    Route route = closing(servers.newRoute());
+    MutexClient cutOff = connect(route.uri());
+    MutexClient survivor = connect(servers.uri());
+    Hold releasedUnseen = cutOff.mutex("kept").acquire(PATIENCE);
+    Hold seen = survivor.mutex("seen").acquire(PATIENCE);
+    servers.pauseReplication();
+    releasedUnseen.close();
+    for (int i = 0; i < 100; i++) {
+      cutOff.mutex("lost").acquire(PATIENCE).close();
+    }
+    Hold lost = cutOff.mutex("lost").acquire(PATIENCE);
+    Hold kept = survivor.mutex("kept").acquire(PATIENCE);
+    Hold reader = survivor.mutex("read", AN_HOUR).shared().acquire(PATIENCE);
+    assertThat(servers.standby().sql("select id from dmutex.attempts"))
+        .containsExactlyInAnyOrder(releasedUnseen.id(), seen.id());
+    assertThatThrownBy(() -> connect(servers.standby().uri()).mutex("free").tryAcquire())
+        .hasMessageContaining("it is a standby");
+    route.faults().cut();
+
+    servers.failOver();
+
+    MutexClient newcomer = connect(servers.uri(), "lease=3s");
+    CompletableFuture<Boolean> twoHolders = watch(newcomer, "lost", lost);
+    assertThatThrownBy(() -> connect(servers.uri(), "timeout=2s").mutex("free").tryAcquire())
+        .isInstanceOf(MutexUnavailableException.class)
+        .hasMessageContainingAll("taken over from another primary", "restart-wait");
+    await().until(() -> holdIds(newcomer, "kept").equals(List.of(kept.id())));
+    assertThat(get(twoHolders)).isFalse();
+    assertThat(List.of(seen, kept, reader)).allMatch(Hold::isValid);
+    reader.close();
+    assertThat(List.of("seen", "kept", "read"))
+        .allMatch(name -> newcomer.mutex(name).tryAcquire().isEmpty());
+    try (Connection transaction = servers.primary().dataSource().getConnection()) {
+      transaction.setAutoCommit(false);
+      PostgresFence.check(transaction, kept);
+    }
+    route.faults().heal();
+  }
+
+  @Test
+  void aCrashThatLosesAGrantButNotAMinimumHold() throws Exception {
+    // So that what is not flushed stays in the server's memory.
+    server = closing(PostgresServer.builder().setting("wal_writer_delay", "10s").start());
+    FaultProxy network = closing(server.newProxy());
+    MutexClient cutOff = connect(server.uri(network));
+    cutOff.mutex("nightly", AN_HOUR).acquire(PATIENCE).close();
+    Hold lost = cutOff.mutex("lost").acquire(PATIENCE);
+    network.cut();
+
+    server.restart();
+
+    MutexClient newcomer = connect(server.uri(), "lease=3s");
+    assertThat(get(watch(newcomer, "lost", lost))).isFalse();
+    assertThat(newcomer.mutex("nightly").tryAcquire()).isEmpty();
+    network.heal();
+  }
+
+  @Test
+  void aCleanRestartIsDoubtedTooSinceItMayBeFromAnOldCopy() throws Exception {
+    server = closing(PostgresServer.start());
+    try (MutexClient earlier = MutexClient.connect(server.uri() + "?lease=1h")) {
+      earlier.mutex("a").acquire(PATIENCE).close();
+    }
+
+    server.stop();
+    server.restart();
+
+    assertThatThrownBy(() -> connect(server.uri()).mutex("a").tryAcquire())
+        .hasMessageContainingAll("it has restarted", "59m");
+    assertThat(connect(server.uri(), "restart-wait=0s").mutex("a").tryAcquire()).isPresent();
+  }
+
+  /**
+   * The holder's heartbeat is far too slow to tell the server, within a second, that it is not new.
+   */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anEmptiedServerHearsFromItsHoldersInTime(boolean pooled) throws Exception {
+    sql("create role # superuser login password 'hunter2'");
+    sql("alter role # set testkit.new_server = off");
+    String newcomer =
+        own("postgresql://%s:hunter2@%s/postgres".formatted(schema, server.address()));
+    TestServer entrance = pooled ? closing(PgBouncer.start(server)) : server;
+    MutexClient holder = connect(own(entrance.uri()), "lease=1h", "token-floor=" + (1L << 62));
+    Hold hold = holder.mutex("a").acquire(PATIENCE);
+    awaitSubscriptions(pooled ? 0 : 1);
+
+    sql("drop schema # cascade");
+
+    CompletableFuture<Hold> next = connect(newcomer).mutex("a").acquireAsync(PATIENCE);
+    await()
+        .ignoreExceptions()
+        .until(() -> number("select count(*) from #.attempts where token > 0") > 0);
+    assertThat(sql("select id from #.attempts where token > 0")).containsExactly(hold.id());
+    assertThat(next).isNotDone();
+    assertThatThrownBy(() -> connect(newcomer).mutex("b").tryAcquire())
+        .hasMessageContaining("has lost its data");
+    assertThat(connect(newcomer, "restart-wait=0s").mutex("b").acquire(PATIENCE).fencingToken())
+        .isGreaterThan(hold.fencingToken());
+  }
+
+  @Test
+  void aGrantThatNobodySawIsNotReportedOnceLaterOnesMayHaveBeenForgotten() throws Exception {
+    client("lease=1h").mutex("a").acquire(PATIENCE);
+    CompletableFuture<Hold> waiter = queue(client("lease=2s", "restart-wait=0s"), "a");
+
+    // As a standby has it that saw the hand-over, and neither its end nor the next grant.
+    long stale =
+        number(
+            """
+            with gone as (delete from #.attempts where token > 0), lost as (delete from #.marker)
+            update #.attempts set token = ticket where token = 0 returning token""");
+
+    assertThat(get(waiter).fencingToken()).isGreaterThan(stale);
+  }
+
+  @Test
+  void aClientRaisesTheTokensOfAServerWhoseClockIsBehind() throws Exception {
+    MutexClient client = client("restart-wait=0s");
+    client.mutex("a").acquire(PATIENCE).close();
+    sql("select setval('#.numbers', 2 * nextval('#.numbers'))");
+    Hold before = client.mutex("a").acquire(PATIENCE);
+    before.close();
+
+    sql("select setval('#.numbers', 1); delete from #.marker");
+
+    assertThat(client.mutex("a").acquire(PATIENCE).fencingToken())
+        .isGreaterThan(before.fencingToken());
+  }
+
+  /** Asks for a lock, and tells whether an old hold was valid beside the grant, or above it. */
+  private static CompletableFuture<Boolean> watch(MutexClient client, String name, Hold old) {
+    return client
+        .mutex(name)
+        .acquireAsync(PATIENCE)
+        .thenApply(next -> old.isValid() || next.fencingToken() <= old.fencingToken());
+  }
+
+  private static List<String> holdIds(MutexClient client, String name) {
+    return client.admin().holders(name).stream().map(MutexInfo::holdId).toList();
+  }
+}
