@@ -157,6 +157,22 @@ class MinHoldTest extends ZooKeeperTestBase {
     assertThat(System.currentTimeMillis() - began).isGreaterThanOrEqualTo(minimum.toMillis());
   }
 
+  /** The permit that it holds keeps the rival's view of the records, and nobody else sweeps. */
+  @Test
+  void aSingleAttemptGetsThePermitOfAMinimumThatPassedSinceTheLast() throws Exception {
+    Mutex rival = Form.PERMIT.of(client(), "a");
+    rival.acquire(PATIENCE);
+    Duration minimum = Duration.ofSeconds(2);
+    try (MutexClient stopped = client()) {
+      Form.PERMIT.of(stopped, "a", atLeast(minimum)).acquire(PATIENCE).close();
+      assertThat(rival.tryAcquire()).isEmpty();
+    }
+
+    Thread.sleep(minimum.toMillis());
+
+    assertThat(rival.tryAcquire()).isPresent();
+  }
+
   @Test
   void aLivingClientRemovesItsOwn() throws Exception {
     client().mutex("a", atLeast(Duration.ofMillis(300))).acquire(PATIENCE).close();

@@ -107,10 +107,11 @@ public final class MinHoldView {
         : List.of();
   }
 
-  /** Takes in a time that the server has just given. */
-  public void sawTime(long millis) {
+  /** Takes in a time that the server has just given, and drops the records that have passed. */
+  public void sawTime(long millis, Pipeline pipeline) {
     serverMillis = millis;
     serverMillisAt = session.scheduler().now();
+    dropPassed(pipeline);
   }
 
   /** Notes that a node may have gone and left a record. */
@@ -252,8 +253,7 @@ public final class MinHoldView {
         time -> {
           asksTime = false;
           if (time.ok()) {
-            sawTime(time.value());
-            dropPassed(pipeline);
+            sawTime(time.value(), pipeline);
             onChange.run();
           } else {
             onRefusal.accept(time.refusal("create " + layout.clockPath()));

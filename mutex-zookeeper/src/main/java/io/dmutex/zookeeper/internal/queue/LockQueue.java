@@ -290,7 +290,7 @@ final class LockQueue {
   private void createAnswered(Entry entry, long sentAt, Reply<Created> reply, Pipeline pipeline) {
     if (reply.ok()) {
       session.wrote(sentAt);
-      minHolds.sawTime(reply.value().stat().getCtime());
+      minHolds.sawTime(reply.value().stat().getCtime(), pipeline);
       NodeName node = new NodeName(Layout.lastPartOf(reply.value().path()));
       created(entry, node, reply.value().stat().getCzxid(), pipeline);
     } else if (reply.missing() && ++entry.missingParents < MAX_MISSING_PARENTS) {
@@ -312,7 +312,7 @@ final class LockQueue {
         pathOf(node),
         reply -> {
           if (reply.ok()) {
-            minHolds.sawTime(reply.value().getCtime());
+            minHolds.sawTime(reply.value().getCtime(), pipeline);
             created(entry, node, reply.value().getCzxid(), pipeline);
           } else if (reply.missing()) {
             createAgain(entry, pipeline);
