@@ -12,10 +12,12 @@ import io.dmutex.MutexInfo;
 import io.dmutex.testkit.proxy.Direction;
 import io.dmutex.testkit.proxy.FaultProxy;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.recipes.locks.InterProcessMutex;
 import org.junit.jupiter.api.Test;
@@ -124,6 +126,24 @@ class SharingTest extends ZooKeeperTestBase {
       get(attempt).close();
     }
     await().until(() -> children(path).size() == 1);
+  }
+
+  /** A client counts on from its last grant, which must neither miss a holder nor keep one. */
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 2})
+  void anotherClientsPermitCountsWhereverItStandsAndOnlyWhileItIsHeld(int place) throws Exception {
+    Mutex ours = client().semaphore("a", 5);
+    Mutex theirs = client().semaphore("a", 3);
+    List<Hold> holds = new ArrayList<>();
+    for (int i = 0; i < 3; i++) {
+      holds.add((i == place ? theirs : ours).acquire(PATIENCE));
+    }
+
+    assertThat(ours.tryAcquire()).isEmpty();
+    holds.get(place).close();
+
+    assertThat(IntStream.range(0, 4).mapToObj(i -> ours.tryAcquire().isPresent()))
+        .containsExactly(true, true, true, false);
   }
 
   @Test

@@ -25,6 +25,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -120,6 +122,9 @@ final class LockQueue {
 
     /** The transaction that created its node, from which the fencing token comes. */
     private long czxid;
+
+    /** From its grant on: its node and those ahead, some of which may have gone. */
+    private @Nullable Crowd crowd;
 
     private int missingParents;
 
@@ -406,10 +411,9 @@ final class LockQueue {
   }
 
   // ---- Finding the position ----
-  // A count comes before a listing: a count of one makes the listing needless, and a listing that
-  // is
-  // too long would break the connection. A count of the minimum holds follows either, since a node
-  // that they do not show may have left one.
+  // A count comes before a listing: a count of one makes the listing needless, and an overlong
+  // listing would break the connection. A count of the minimum holds follows either, since a
+  // node that they do not show may have left one.
 
   private void countAnswered(Entry entry, Reply<Stat> count, Pipeline pipeline) {
     if (count.ok()) {
@@ -600,12 +604,37 @@ final class LockQueue {
   }
 
   private Decision decide(Entry waiter) {
+    if (crowdFromLastGrant(waiter).filter(it -> it.with(minHolds.holders()).fits()).isPresent()) {
+      return Decision.MAY_HOLD;
+    }
     return QueueRule.decide(
         waiter.node(),
         queued.navigableKeySet(),
         node -> requireNonNull(queued.get(node)).state == State.LEAVING,
         predecessors.nodes(),
         minHolds.holders());
+  }
+
+  /**
+   * Counts on from our holder ahead, so that a long row of readers enters in linear time. That may
+   * count nodes that have gone, so it is returned only if it fits.
+   */
+  private Optional<Crowd> crowdFromLastGrant(Entry waiter) {
+    Map.Entry<NodeName, Entry> before = queued.lowerEntry(waiter.node());
+    if (before == null) {
+      return Optional.empty();
+    }
+    NavigableSet<NodeName> between =
+        predecessors.nodes().subSet(before.getKey(), false, waiter.node(), false);
+    return Optional.ofNullable(before.getValue().crowd)
+        .map(crowd -> crowd.with(waiter.node()).with(between.descendingSet()))
+        .filter(Crowd::fits);
+  }
+
+  private Crowd crowdFromTheHead(Entry waiter) {
+    return Crowd.EMPTY
+        .with(queued.headMap(waiter.node(), true).keySet())
+        .with(predecessors.nodes().headSet(waiter.node()));
   }
 
   /** Tells a waiter that others are in its way. */
@@ -668,6 +697,7 @@ final class LockQueue {
   private void grant(Entry entry) {
     stopWaiting(entry);
     entry.state = State.HOLDING;
+    entry.crowd = crowdFromLastGrant(entry).orElseGet(() -> crowdFromTheHead(entry));
     entry.wasGranted = true;
     entry.needsTimestamp = entry.hasWaited;
     entry.listener.granted(tokenOf(entry), session.validUntil());

@@ -49,7 +49,9 @@ public final class QueueRule {
    * @param watch the nodes whose deletion it must hear of
    * @param hasUnwatchedAhead more nodes are ahead, which may go without an event
    */
-  record Decision(Verdict verdict, Set<NodeName> watch, boolean hasUnwatchedAhead) {}
+  record Decision(Verdict verdict, Set<NodeName> watch, boolean hasUnwatchedAhead) {
+    static final Decision MAY_HOLD = new Decision(Verdict.MAY_HOLD, Set.of(), false);
+  }
 
   private QueueRule() {}
 
@@ -102,7 +104,7 @@ public final class QueueRule {
     List<NodeName> blockers = blockers(waiter, ahead.get().filter(stays));
     if (blockers.isEmpty()) {
       boolean hasRoom = blockers(waiter, ahead.get()).isEmpty();
-      return new Decision(hasRoom ? Verdict.MAY_HOLD : Verdict.AWAITS_RELEASE, Set.of(), false);
+      return hasRoom ? Decision.MAY_HOLD : new Decision(Verdict.AWAITS_RELEASE, Set.of(), false);
     }
     NodeName farthest = blockers.get(blockers.size() - 1);
     Set<NodeName> watch = new LinkedHashSet<>(blockers);
