@@ -48,6 +48,11 @@
     </dependency>
     <dependency>
       <groupId>io.dmutex</groupId>
+      <artifactId>mutex-postgres</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.dmutex</groupId>
       <artifactId>mutex-testkit</artifactId>
       <scope>test</scope>
     </dependency>

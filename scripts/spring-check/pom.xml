@@ -70,6 +70,15 @@
       </dependencies>
     </profile>
     <profile>
+      <id>jdbc</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-jdbc</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
       <id>jedis</id>
       <dependencies>
         <dependency>

@@ -1,13 +1,17 @@
 package check;
 
 import io.dmutex.spring.CurrentHold;
+import io.dmutex.spring.WhileLeader;
 import io.dmutex.spring.WithMutex;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -17,6 +21,7 @@ import org.springframework.util.Assert;
 @EnableAutoConfiguration
 public class Replicas {
   private static final int INCREMENTS = 100;
+  private static final BlockingQueue<Long> TERMS = new LinkedBlockingQueue<>();
 
   private static volatile int counter;
   private static volatile long lastToken;
@@ -31,9 +36,15 @@ public class Replicas {
     counter = seen + 1;
   }
 
-  @WithMutex("stock:#{#item}")
+  @WithMutex(value = "stock:#{#item}", shared = true)
   public CompletableFuture<Integer> read(String item) {
     return CompletableFuture.supplyAsync(() -> counter);
+  }
+
+  @WhileLeader("leader")
+  public void lead() throws InterruptedException {
+    TERMS.add(CurrentHold.get().fencingToken());
+    Thread.sleep(Long.MAX_VALUE);
   }
 
   /** Takes one argument for each context. */
@@ -41,6 +52,8 @@ public class Replicas {
     try (ConfigurableApplicationContext one = SpringApplication.run(Replicas.class, arguments[0]);
         ConfigurableApplicationContext two = SpringApplication.run(Replicas.class, arguments[1])) {
       compete(one.getBean(Replicas.class), two.getBean(Replicas.class));
+      Assert.state(TERMS.poll(60, TimeUnit.SECONDS) != null, "Nobody leads");
+      Assert.state(TERMS.isEmpty(), "Both lead");
     }
   }
 

@@ -11,7 +11,8 @@ import java.lang.annotation.Target;
  *
  * <p>The lock is taken before the method's transaction begins and released after it ends. Inside a
  * caller's transactions, it is kept until the outermost one ends. A transaction whose hold is lost
- * rolls back.
+ * rolls back. If the locks live in the transaction's own PostgreSQL database, it is also fenced:
+ * nobody else is granted the lock between that check and the transaction's end.
  *
  * <p>The call waits for the lock on its caller's thread, and the body runs there; a {@code Mono} or
  * {@code Flux} waits without a thread when it is subscribed to. If the result is a {@code

@@ -4,9 +4,11 @@ import static io.dmutex.spring.Application.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.zaxxer.hikari.HikariDataSource;
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
 import io.dmutex.MutexUnavailableException;
+import io.dmutex.postgres.PostgresMutexBuilder;
 import io.dmutex.redis.RedisMutexBuilder;
 import io.dmutex.spring.internal.client.Property;
 import io.dmutex.testkit.proxy.Ports;
@@ -19,6 +21,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Map;
+import javax.sql.DataSource;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.CuratorFrameworkFactory;
 import org.apache.curator.retry.RetryOneTime;
@@ -33,11 +37,15 @@ import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.data.redis.connection.RedisStaticMasterReplicaConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+import org.springframework.jdbc.datasource.DelegatingDataSource;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.jdbc.datasource.lookup.IsolationLevelDataSourceRouter;
 
 class ClientChoiceTest {
   static final Duration TIMEOUT = Duration.ofSeconds(60);
   static final int UNUSED_PORT = Ports.free();
   static final String NOBODY = Ports.LOOPBACK + ":" + UNUSED_PORT;
+  static final String SILENT_POSTGRES = "jdbc:postgresql://" + NOBODY + "/shop";
 
   final ApplicationContextRunner runner = Application.runner();
   final ApplicationContextRunner withRedis =
@@ -190,6 +198,61 @@ class ClientChoiceTest {
   }
 
   @Test
+  void staysOnRedisBesideADatabaseAndDoesNotTouchThat() {
+    try (RedisServer redis = RedisServer.startLocal()) {
+      assertLocksAt(
+          redis.uri() + "?timeout=60s",
+          withRedis
+              .withPropertyValues("spring.data.redis.port=" + redis.port())
+              .withBean(DataSource.class, () -> new DriverManagerDataSource(SILENT_POSTGRES)));
+    }
+  }
+
+  @Test
+  void takesTheOnlyPostgresAmongDatabasesEvenWhileItIsDown() {
+    runner
+        .withBean("embedded", DataSource.class, ClientChoiceTest::h2)
+        .withBean("orders", DataSource.class, ClientChoiceTest::silentPool)
+        .run(
+            context ->
+                assertThat(context.getBean(MutexClient.class)).asString().contains("PostgreSQL"));
+  }
+
+  @Test
+  void doesNotGuessAboutDatabases() {
+    ApplicationContextRunner one =
+        runner.withBean("orders", DataSource.class, ClientChoiceTest::silentPool);
+    assertThat(failureOf(one.withBean("stock", DataSource.class, ClientChoiceTest::silentPool)))
+        .contains("'orders', 'stock'", "Set dmutex.uri");
+    assertThat(failureOf(one.withClassLoader(new FilteredClassLoader(PostgresMutexBuilder.class))))
+        .contains("'orders'", "io.dmutex:mutex-postgres");
+    assertThat(failureOf(runner.withBean(DataSource.class, ClientChoiceTest::h2)))
+        .contains("no data source leads to PostgreSQL");
+    assertThat(
+            failureOf(
+                runner.withBean(
+                    DataSource.class, () -> new DriverManagerDataSource(SILENT_POSTGRES))))
+        .contains("does not answer", "Set dmutex.uri");
+
+    IsolationLevelDataSourceRouter router = new IsolationLevelDataSourceRouter();
+    router.setTargetDataSources(Map.of());
+    router.setDefaultTargetDataSource(silentPool());
+    router.afterPropertiesSet();
+    assertThat(failureOf(runner.withBean(DataSource.class, () -> new DelegatingDataSource(router))))
+        .contains("routes between several", "Set dmutex.uri");
+  }
+
+  static DataSource h2() {
+    return new DriverManagerDataSource("jdbc:h2:mem:");
+  }
+
+  static DataSource silentPool() {
+    HikariDataSource pool = new HikariDataSource();
+    pool.setJdbcUrl(SILENT_POSTGRES);
+    return pool;
+  }
+
+  @Test
   void namesAMissingModule() {
     assertThat(
             failureOf(withRedis.withClassLoader(new FilteredClassLoader(RedisMutexBuilder.class))))
@@ -226,6 +289,7 @@ class ClientChoiceTest {
       dmutex.uri=redis://HOST dmutex.restart-wait=0s      | dmutex.restart-wait has no effect beside dmutex.uri
       dmutex.token-floor=-1                               | Bad property dmutex.token-floor
       dmutex.redis.wake-spring=maybe                      | Bad property dmutex.redis.wake-spring
+      dmutex.postgres.schema=locks                        | dmutex.postgres.schema has no effect
       dmutex.zookeeper.root=/a                            | dmutex.zookeeper.root has no effect
       """)
   void aBadPropertyFailsTheStartByName(String properties, String message) {

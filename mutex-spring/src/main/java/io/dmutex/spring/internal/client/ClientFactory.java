@@ -11,6 +11,7 @@ import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.BeanFactoryUtils;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
@@ -58,12 +59,9 @@ public final class ClientFactory {
         }
       }
     }
-    List<Choice> usable =
-        found.stream()
-            .filter(choice -> ClassUtils.isPresent(choice.store.builder, context.getClassLoader()))
-            .toList();
+    List<Choice> usable = usableAmong(found, context);
     if (usable.size() != 1) {
-      throw new IllegalStateException(whyNoChoice(found, usable));
+      throw new IllegalStateException(whyNoChoice(found, usable, context));
     }
     Store store = usable.get(0).store;
     String bean = usable.get(0).bean;
@@ -73,16 +71,38 @@ public final class ClientFactory {
     return switch (store) {
       case REDIS -> OnRedis.connect(bean, context.getBean(bean), environment);
       case ZOOKEEPER -> OnCurator.connect(context.getBean(bean), environment);
+      case POSTGRES -> OnPostgres.connect(context.getBean(bean), environment);
     };
   }
 
-  private static String whyNoChoice(List<Choice> found, List<Choice> usable) {
+  /**
+   * Most applications have a database for other reasons, so it counts only if nothing else does.
+   */
+  private static List<Choice> usableAmong(List<Choice> found, ApplicationContext context) {
+    List<Choice> withModule = found.stream().filter(choice -> choice.hasModule(context)).toList();
+    List<Choice> others =
+        withModule.stream().filter(choice -> choice.store != Store.POSTGRES).toList();
+    return others.isEmpty()
+        ? withModule.stream()
+            .filter(choice -> OnPostgres.accepts(choice.bean, context.getBean(choice.bean)))
+            .toList()
+        : others;
+  }
+
+  private static String whyNoChoice(
+      List<Choice> found, List<Choice> usable, ApplicationContext context) {
     if (found.isEmpty()) {
       return "dmutex has nowhere to keep its locks. " + SET_URI;
     }
+    Choice first = found.get(0);
+    if (usable.isEmpty() && first.hasModule(context)) {
+      return "dmutex has nowhere to keep its locks, since no data source leads to PostgreSQL. "
+          + SET_URI;
+    }
     if (usable.isEmpty()) {
-      return "dmutex could keep its locks through the bean '%s': add the dependency io.dmutex:%s. Or: %s"
-          .formatted(found.get(0).bean, found.get(0).store.module, SET_URI);
+      String condition = first.store == Store.POSTGRES ? ", if that leads to PostgreSQL" : "";
+      return "dmutex could keep its locks through the bean '%s'%s: add the dependency io.dmutex:%s. Or: %s"
+          .formatted(first.bean, condition, first.store.module, SET_URI);
     }
     return "dmutex could keep its locks through any of the beans %s, and will not guess. %s"
         .formatted(usable.stream().map(c -> "'" + c.bean + "'").collect(joining(", ")), SET_URI);
@@ -105,7 +125,8 @@ public final class ClientFactory {
     ZOOKEEPER(
         "org.apache.curator.framework.CuratorFramework",
         "io.dmutex.zookeeper.ZooKeeperMutexBuilder",
-        "mutex-zookeeper");
+        "mutex-zookeeper"),
+    POSTGRES("javax.sql.DataSource", "io.dmutex.postgres.PostgresMutexBuilder", "mutex-postgres");
 
     final String beanType;
     final String builder;
@@ -121,12 +142,18 @@ public final class ClientFactory {
       Set<Property> used =
           EnumSet.of(Property.LEASE, Property.TIMEOUT, Property.RESTART_WAIT, Property.TOKEN_FLOOR);
       used.addAll(
-          this == REDIS
-              ? Set.of(Property.REDIS_PREFIX, Property.REDIS_WAKE_SPRING)
-              : Set.of(Property.ZOOKEEPER_ROOT));
+          switch (this) {
+            case REDIS -> Set.of(Property.REDIS_PREFIX, Property.REDIS_WAKE_SPRING);
+            case ZOOKEEPER -> Set.of(Property.ZOOKEEPER_ROOT);
+            case POSTGRES -> Set.of(Property.POSTGRES_SCHEMA, Property.POSTGRES_FENCE_TIMEOUT);
+          });
       return used;
     }
   }
 
-  private record Choice(Store store, String bean) {}
+  private record Choice(Store store, String bean) {
+    boolean hasModule(ApplicationContext context) {
+      return ClassUtils.isPresent(store.builder, context.getClassLoader());
+    }
+  }
 }

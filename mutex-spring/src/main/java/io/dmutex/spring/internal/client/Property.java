@@ -29,7 +29,9 @@ public enum Property {
   TOKEN_FLOOR("dmutex.token-floor"),
   REDIS_PREFIX("dmutex.redis.prefix"),
   REDIS_WAKE_SPRING("dmutex.redis.wake-spring"),
-  ZOOKEEPER_ROOT("dmutex.zookeeper.root");
+  ZOOKEEPER_ROOT("dmutex.zookeeper.root"),
+  POSTGRES_SCHEMA("dmutex.postgres.schema"),
+  POSTGRES_FENCE_TIMEOUT("dmutex.postgres.fence-timeout");
 
   private static final Duration DEFAULT_MAX_WAIT = Duration.ofSeconds(30);
 

@@ -133,6 +133,11 @@ public final class HoldScope {
     detachIfThreadIsDone();
   }
 
+  /** Returns the holds that it has now. */
+  public synchronized List<Hold> holds() {
+    return kept.values().stream().distinct().toList();
+  }
+
   /** Throws if one of the holds was lost. */
   public synchronized void ensureValid() {
     kept.values().forEach(Hold::ensureValid);
@@ -178,7 +183,7 @@ public final class HoldScope {
       detachIfThreadIsDone();
       return List.of();
     }
-    List<Hold> due = kept.values().stream().distinct().toList();
+    List<Hold> due = holds();
     kept.clear();
     limits.clear();
     return due;

@@ -1,5 +1,6 @@
 package io.dmutex.spring.internal.transaction;
 
+import static org.springframework.transaction.support.TransactionSynchronizationManager.getResourceMap;
 import static org.springframework.transaction.support.TransactionSynchronizationManager.getSynchronizations;
 import static org.springframework.transaction.support.TransactionSynchronizationManager.isActualTransactionActive;
 import static org.springframework.transaction.support.TransactionSynchronizationManager.isSynchronizationActive;
@@ -10,13 +11,18 @@ import io.dmutex.MutexLostException;
 import io.dmutex.spring.internal.hold.HoldScope;
 import io.dmutex.spring.internal.hold.ThreadHolds;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.transaction.TransactionExecution;
 import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.util.ClassUtils;
 
 /**
  * The transactions that are open on this thread, the outermost first.
@@ -28,6 +34,10 @@ import org.springframework.transaction.support.TransactionSynchronization;
 public final class ThreadTransactions {
   private static final Logger LOG = LoggerFactory.getLogger(ThreadTransactions.class);
   private static final ThreadLocal<List<Entry>> OPEN = ThreadLocal.withInitial(ArrayList::new);
+
+  private static final boolean CAN_FENCE =
+      Stream.of("io.dmutex.postgres.PostgresFence", "org.springframework.jdbc.core.JdbcTemplate")
+          .allMatch(type -> ClassUtils.isPresent(type, ThreadTransactions.class.getClassLoader()));
 
   private ThreadTransactions() {}
 
@@ -43,7 +53,11 @@ public final class ThreadTransactions {
     return OpenTransaction.scopeFor(names, OPEN.get(), ThreadTransactions::isActive);
   }
 
-  static OpenTransaction open(Object manager, @Nullable TransactionExecution execution) {
+  static void begun(Object manager, TransactionExecution execution) {
+    open(manager, execution);
+  }
+
+  private static Entry open(Object manager, @Nullable TransactionExecution execution) {
     Entry entry = new Entry(manager, execution);
     ThreadHolds.all().forEach(hold -> entry.keep(hold.scope()));
     OPEN.get().add(entry);
@@ -54,7 +68,7 @@ public final class ThreadTransactions {
   }
 
   static void beforeCommit(TransactionExecution execution) {
-    find(execution).ifPresent(Entry::ensureValid);
+    find(execution).ifPresent(Entry::checkAndFence);
   }
 
   static void ended(TransactionExecution execution, boolean committed) {
@@ -79,11 +93,10 @@ public final class ThreadTransactions {
   }
 
   /** Stands in for the listener that a manager lacks. Unlike an entry, it runs late. */
-  private record CheckBeforeCommit(OpenTransaction transaction)
-      implements TransactionSynchronization {
+  private record CheckBeforeCommit(Entry transaction) implements TransactionSynchronization {
     @Override
     public void beforeCommit(boolean readOnly) {
-      transaction.ensureValid();
+      transaction.checkAndFence();
     }
   }
 
@@ -93,12 +106,35 @@ public final class ThreadTransactions {
     /** Null if no listener saw the transaction begin. */
     final @Nullable TransactionExecution execution;
 
+    /** What was bound to the thread as it began, and was no outer transaction's. */
+    final List<Object> resources;
+
     boolean suspended;
 
     Entry(Object manager, @Nullable TransactionExecution execution) {
       super(/* isReactive= */ false);
       this.manager = manager;
       this.execution = execution;
+      this.resources = CAN_FENCE ? boundExceptByOthers() : List.of();
+    }
+
+    /** The last step before the commit. Only the fence covers a pause that comes after it. */
+    void checkAndFence() {
+      ensureValid();
+      List<Hold> holds = scopes().stream().flatMap(scope -> scope.holds().stream()).toList();
+      if (CAN_FENCE && !holds.isEmpty()) {
+        CommitFence.raise(boundExceptByOthers(), holds);
+      }
+    }
+
+    /** An outer transaction of another manager keeps its connection bound, and commits later. */
+    private List<Object> boundExceptByOthers() {
+      Set<Object> bound = Collections.newSetFromMap(new IdentityHashMap<>());
+      bound.addAll(getResourceMap().values());
+      OPEN.get().stream()
+          .filter(other -> !other.equals(this))
+          .forEach(other -> other.resources.forEach(bound::remove));
+      return List.copyOf(bound);
     }
 
     @Override

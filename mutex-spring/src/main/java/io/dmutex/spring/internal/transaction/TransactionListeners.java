@@ -85,7 +85,7 @@ public final class TransactionListeners
     @Override
     public void afterBegin(TransactionExecution transaction, @Nullable Throwable failure) {
       if (failure == null && !transaction.isNested()) {
-        ThreadTransactions.open(manager, transaction);
+        ThreadTransactions.begun(manager, transaction);
       }
     }
 
