@@ -52,6 +52,11 @@
     </dependency>
     <dependency>
       <groupId>io.dmutex</groupId>
+      <artifactId>mutex-postgres</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.dmutex</groupId>
       <artifactId>mutex-native</artifactId>
       <scope>runtime</scope>
     </dependency>

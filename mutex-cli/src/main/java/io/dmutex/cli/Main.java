@@ -18,6 +18,8 @@ public final class Main {
     }
     // From Java 24 on, Netty's use of sun.misc.Unsafe prints a warning, which cron would mail.
     System.setProperty("io.netty.noUnsafe", "true");
+    // pgjdbc logs through java.util.logging, which prints nothing if it is given no handler.
+    System.setProperty("java.util.logging.config.file", "/dev/null");
     System.exit(Dmutex.execute(Arguments.ofThisProcess(args)));
   }
 }

@@ -9,6 +9,7 @@ import io.dmutex.Hold;
 import io.dmutex.MutexOptions;
 import io.dmutex.testkit.proxy.FaultProxy;
 import io.dmutex.testkit.proxy.Ports;
+import io.dmutex.testkit.server.PostgresServer;
 import io.dmutex.testkit.server.RedisServer;
 import java.net.ServerSocket;
 import java.util.UUID;
@@ -115,6 +116,18 @@ class AdminIT extends CliTestBase {
     assertThat(dmutex(backend.uri(), "check").endsQuietly(0))
         .contains(backend == Backend.NATIVE ? "members" : "version", "trial lock")
         .doesNotContain("failure");
+  }
+
+  @Test
+  void aJdbcUrlWorksAndTheDriverPrintsNothingOfItsOwn() {
+    try (PostgresServer server = PostgresServer.start()) {
+      // pgjdbc logs a warning about this option's value.
+      String url = server.jdbcUrl() + "&timeout=30s&receiveBufferSize=0";
+      assertThat(dmutex(url, "check").endsQuietly(0)).contains("trial lock");
+      assertThat(dmutex(url.replace(server.password(), "hunter2"), "status").fails(69))
+          .containsIgnoringCase("password")
+          .doesNotContain("hunter2");
+    }
   }
 
   @Test

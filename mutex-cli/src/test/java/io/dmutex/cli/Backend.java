@@ -3,6 +3,7 @@ package io.dmutex.cli;
 import io.dmutex.MutexClient;
 import io.dmutex.testkit.proxy.FaultProxy;
 import io.dmutex.testkit.proxy.Ports;
+import io.dmutex.testkit.server.PostgresServer;
 import io.dmutex.testkit.server.RedisServer;
 import io.dmutex.testkit.server.TestServer;
 import io.dmutex.testkit.server.ZooKeeperServer;
@@ -13,6 +14,7 @@ import java.time.Duration;
 enum Backend {
   REDIS,
   ZOOKEEPER,
+  POSTGRES,
   NATIVE;
 
   /** Short, since tests wait for it; long enough for a JVM that starts on a busy machine. */
@@ -50,9 +52,14 @@ enum Backend {
     return (RedisServer) server;
   }
 
-  /** Starts a Redis or a ZooKeeper that no other test shares. */
+  /** Starts a server that no other test shares. */
   TestServer newServer() {
-    return this == REDIS ? RedisServer.start() : ZooKeeperServer.start();
+    return switch (this) {
+      case REDIS -> RedisServer.start();
+      case ZOOKEEPER -> ZooKeeperServer.start();
+      case POSTGRES -> PostgresServer.start();
+      case NATIVE -> throw new UnsupportedOperationException("A native group has no server");
+    };
   }
 
   private void start() {

@@ -19,6 +19,8 @@ final class ClassArchives {
     Backend backend = Backend.REDIS;
     if (uri.startsWith("zookeeper")) {
       backend = Backend.ZOOKEEPER;
+    } else if (uri.contains("postgres")) {
+      backend = Backend.POSTGRES;
     } else if (uri.startsWith("central")) {
       backend = Backend.NATIVE;
     }

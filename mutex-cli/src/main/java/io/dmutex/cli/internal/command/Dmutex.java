@@ -46,7 +46,7 @@ public final class Dmutex {
       paramLabel = "URI",
       scope = ScopeType.INHERIT,
       description = {
-        "The backend, such as redis://host, zookeeper://h1,h2,h3 or central://host:7001.",
+        "The backend, such as redis://host, zookeeper://h1,h2,h3, postgresql://user@host/database or central://host:7001.",
         "Default: the variable DMUTEX_URI, which ps does not show."
       })
   private @Nullable String uri;
