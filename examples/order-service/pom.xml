@@ -48,6 +48,11 @@
     </dependency>
     <dependency>
       <groupId>io.dmutex</groupId>
+      <artifactId>mutex-postgres</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.dmutex</groupId>
       <artifactId>mutex-native</artifactId>
       <scope>runtime</scope>
     </dependency>
@@ -67,11 +72,6 @@
     <dependency>
       <groupId>com.h2database</groupId>
       <artifactId>h2</artifactId>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.postgresql</groupId>
-      <artifactId>postgresql</artifactId>
       <scope>runtime</scope>
     </dependency>
 

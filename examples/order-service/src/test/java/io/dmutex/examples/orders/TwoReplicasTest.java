@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.dmutex.MutexClient;
 import io.dmutex.testkit.process.ChildJvm;
+import io.dmutex.testkit.server.PostgresServer;
 import io.dmutex.testkit.server.RedisServer;
 import java.io.IOException;
 import java.net.http.HttpResponse;
@@ -34,7 +35,7 @@ class TwoReplicasTest {
   static final long STOCK = 700;
   static final Duration LEASE = Duration.ofSeconds(2);
 
-  @AutoClose static Postgres postgres;
+  @AutoClose static PostgresServer postgres;
   @AutoClose static RedisServer redis;
 
   final ExecutorService customers = Executors.newFixedThreadPool(32);
@@ -42,11 +43,11 @@ class TwoReplicasTest {
   final AtomicInteger answered = new AtomicInteger();
   final AtomicInteger promised = new AtomicInteger();
   final AtomicInteger retried = new AtomicInteger();
-  @AutoClose final MutexClient observer = MutexClient.connect(redis.uri() + "?timeout=60s");
+  @AutoClose MutexClient observer;
 
   @BeforeAll
-  static void startServers() throws Exception {
-    postgres = new Postgres();
+  static void startServers() {
+    postgres = PostgresServer.startLocal();
     redis = RedisServer.startLocal();
   }
 
@@ -58,8 +59,17 @@ class TwoReplicasTest {
 
   @Test
   void noUpdateIsLostAndNothingIsOversold() throws Exception {
+    observer = MutexClient.connect(redis.uri() + "?timeout=60s");
     JdbcClient db =
         sell("locked", "--dmutex.uri=" + redis.uri() + "?lease=" + LEASE, this::victimHolds);
+    assertThat(retried).hasPositiveValue();
+    assertBooksBalance(db);
+  }
+
+  @Test
+  void norOnPostgresAlone() throws Exception {
+    observer = MutexClient.connect(postgres.uri() + "?timeout=60s");
+    JdbcClient db = sell("alone", "--dmutex.lease=" + LEASE, this::victimHolds);
     assertThat(retried).hasPositiveValue();
     assertBooksBalance(db);
   }
@@ -81,7 +91,8 @@ class TwoReplicasTest {
   }
 
   JdbcClient sell(String schema, String locking, BooleanSupplier worstMoment) throws Exception {
-    String url = postgres.newSchema(schema);
+    postgres.sql("create schema " + schema);
+    String url = postgres.jdbcUrl() + "&currentSchema=" + schema;
     new ResourceDatabasePopulator(new ClassPathResource("schema.sql"))
         .execute(new DriverManagerDataSource(url));
     for (int i = 0; i < 2; i++) {
@@ -107,12 +118,12 @@ class TwoReplicasTest {
       victim.freeze();
     }
     Thread.sleep(LEASE.multipliedBy(3).dividedBy(2).toMillis());
-    assertThat(victimHolds()).isFalse();
+    assertThat(observer != null && victimHolds()).isFalse();
     victim.kill();
     for (Future<?> order : orders) {
       order.get();
     }
-    return Postgres.connect(url);
+    return JdbcClient.create(new DriverManagerDataSource(url));
   }
 
   /** Asks again, with the same id, until it has an answer. */
