@@ -63,8 +63,9 @@ class MinimumHoldTest {
             hold(script, script.machine(0), "exclusive", EXCLUSIVE, FOR_LONG),
             hold(script, script.machine(1), "permit", 2, FOR_LONG),
             hold(script, script.machine(2), "shared", SHARED, FOR_LONG));
-    for (int machine = 0; machine < 3; machine++) {
-      script.simulation.restart(machine);
+    // The leader goes last, so that it must have passed on what it knows.
+    for (SimulatedProcess member : List.of(script.ranked(2), script.ranked(1), script.ranked(0))) {
+      script.simulation.restart(member.machine());
       script.pass(LEASE / 4);
     }
     script.simulation.awaitFullView();
