@@ -41,6 +41,10 @@
     </dependency>
     <dependency>
       <groupId>io.dmutex</groupId>
+      <artifactId>mutex-postgres</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.dmutex</groupId>
       <artifactId>mutex-testkit</artifactId>
     </dependency>
     <dependency>

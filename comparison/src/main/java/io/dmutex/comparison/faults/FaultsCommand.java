@@ -99,8 +99,8 @@ public final class FaultsCommand implements Callable<Integer> {
   @Option(names = "--lease", paramLabel = "TIME", description = "From 500ms to 20s (default: 3s).")
   Duration lease = Duration.ofSeconds(3);
 
-  @Option(names = "--parallel", paramLabel = "N", description = "Runs at a time (default: 10).")
-  int parallel = 10;
+  @Option(names = "--parallel", paramLabel = "N", description = "Runs at a time (default: 11).")
+  int parallel = 11;
 
   @Mixin Commands.Options options = new Commands.Options();
 

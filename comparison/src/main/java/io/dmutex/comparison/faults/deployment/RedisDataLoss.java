@@ -1,7 +1,5 @@
 package io.dmutex.comparison.faults.deployment;
 
-import io.dmutex.comparison.faults.history.Event;
-import io.dmutex.comparison.faults.history.History;
 import io.dmutex.comparison.faults.schedule.Fault;
 import io.dmutex.comparison.faults.schedule.Scene;
 import io.dmutex.testkit.server.RedisServer;
@@ -79,13 +77,12 @@ final class RedisDataLoss {
         .forgetful();
   }
 
-  /** A long restart explains a lost hold, as any other pause does. */
   private void restart(Scene scene, Runnable restart) {
-    History history = scene.stage().history();
-    long from = history.now();
-    restart.run();
-    awaitServing.run();
-    history.add(new Event.Paused(history.now(), from, "server"));
+    scene.pauseFor(
+        () -> {
+          restart.run();
+          awaitServing.run();
+        });
   }
 
   /** Under allkeys-lru the spike may be evicted before the lock is, so it is repeated. */

@@ -1,5 +1,6 @@
 package io.dmutex.comparison.faults.deployment;
 
+import io.dmutex.testkit.server.PostgresReplication;
 import io.dmutex.testkit.server.ZooKeeperEnsemble;
 import java.util.List;
 import java.util.function.Supplier;
@@ -20,6 +21,7 @@ public record Target(String name, Supplier<Deployment> starter) {
           new Target("redlock", () -> new Redlock()),
           new Target("zookeeper", () -> new SingleZooKeeper()),
           new Target("zookeeper-ensemble", () -> new Ensemble(ZooKeeperEnsemble.start())),
+          new Target("postgres", () -> new Postgres(PostgresReplication.start())),
           new Target("central", () -> new NativeGroup("central")),
           new Target("ricart-agrawala", () -> new NativeGroup("ricart-agrawala")),
           new Target("token-ring", () -> new NativeGroup("token-ring")));

@@ -27,6 +27,16 @@ public record Scene(Stage stage, Stage.Pinned pinned, WorkerProcess victim, Rand
     history.add(new Event.Withheld(history.now(), lock, Clock.micros(stage.leases(leases))));
   }
 
+  /**
+   * Runs a step during which no server answers. A long one explains a lost hold, as any pause does.
+   */
+  public void pauseFor(Runnable step) {
+    History history = stage.history();
+    long from = history.now();
+    step.run();
+    history.add(new Event.Paused(history.now(), from, "server"));
+  }
+
   /** Picks one by the seed. */
   public <T> T anyOf(List<T> choices) {
     return choices.get(dice.nextInt(choices.size()));
