@@ -65,7 +65,7 @@ public final class Compare implements Callable<Integer> {
   @Option(names = "--out", paramLabel = "DIR", description = "Default: ${DEFAULT-VALUE}.")
   Path out = Path.of("target", "comparison");
 
-  @Option(names = "--quick", description = "Shorter rounds and smaller sizes: under ten minutes.")
+  @Option(names = "--quick", description = "Shorter rounds and smaller sizes.")
   boolean quick;
 
   @Option(
@@ -122,6 +122,12 @@ public final class Compare implements Callable<Integer> {
 
   @Option(names = "--zookeeper", paramLabel = "URI", description = "The same for ZooKeeper.")
   @Nullable String zooKeeper;
+
+  @Option(
+      names = {"--postgresql", "--postgres"},
+      paramLabel = "URI",
+      description = "The same for PostgreSQL. Use a scratch database: the subjects' tables stay.")
+  @Nullable String postgres;
 
   @Option(
       names = "--redraw",
@@ -208,6 +214,9 @@ public final class Compare implements Callable<Integer> {
     }
     if (zooKeeper != null) {
       own.put(Family.ZOOKEEPER, zooKeeper);
+    }
+    if (postgres != null) {
+      own.put(Family.POSTGRESQL, postgres);
     }
     own.replaceAll(Servers::checkOwn);
     return own;

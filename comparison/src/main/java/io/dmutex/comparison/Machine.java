@@ -5,6 +5,7 @@ import io.dmutex.comparison.plan.Plan;
 import io.dmutex.comparison.results.Setup;
 import io.dmutex.comparison.site.Servers;
 import io.dmutex.comparison.subject.Family;
+import io.dmutex.testkit.server.PostgresServer;
 import io.dmutex.testkit.server.RedisServer;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,12 +27,22 @@ final class Machine {
   /** The libraries whose versions matter, by the names of their jars. */
   private static final Map<String, String> LIBRARIES =
       Map.of(
-          "redisson", "Redisson",
-          "spring-integration-redis", "Spring Integration",
-          "curator-recipes", "Curator",
-          "lettuce-core", "Lettuce",
-          "jedis", "Jedis",
-          "zookeeper", "ZooKeeper");
+          "redisson",
+          "Redisson",
+          "spring-integration-redis",
+          "Spring Integration",
+          "curator-recipes",
+          "Curator",
+          "lettuce-core",
+          "Lettuce",
+          "jedis",
+          "Jedis",
+          "zookeeper",
+          "ZooKeeper",
+          "shedlock-core",
+          "ShedLock",
+          "postgresql",
+          "pgjdbc");
 
   private Machine() {}
 
@@ -42,6 +53,10 @@ final class Machine {
       RedisServer redis = (RedisServer) servers.processes(Family.REDIS).get(0);
       field(redis.command("INFO", "server").get(0).lines(), "redis_version")
           .ifPresent(version -> versions.put("Redis", version));
+    }
+    if (!own.contains(Family.POSTGRESQL) && !plan.subjectsOf(Family.POSTGRESQL).isEmpty()) {
+      PostgresServer postgres = (PostgresServer) servers.processes(Family.POSTGRESQL).get(0);
+      versions.put("PostgreSQL", postgres.sql("show server_version").get(0));
     }
     Effort effort = plan.effort();
     return new Setup(

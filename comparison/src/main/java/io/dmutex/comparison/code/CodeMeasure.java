@@ -29,6 +29,7 @@ public final class CodeMeasure {
           new Part("Under all three: sockets and wire format", PEER + "net", PEER + "wire"),
           new Part("ZooKeeper backend", "mutex-zookeeper/src/main"),
           new Part("Redis backend: both drivers, all topologies", "mutex-redis/src/main"),
+          new Part("PostgreSQL backend", "mutex-postgres/src/main"),
           new Part(
               "The engine, shared by all", "mutex-api/src/main/java/io/dmutex/internal/engine"));
 
@@ -50,7 +51,8 @@ public final class CodeMeasure {
   static long linesUnder(Path path) throws IOException {
     long lines = 0;
     try (Stream<Path> files = Files.walk(path)) {
-      for (Path file : files.filter(one -> one.toString().matches(".*\\.(java|lua)")).toList()) {
+      for (Path file :
+          files.filter(one -> one.toString().matches(".*\\.(java|lua|sql)")).toList()) {
         lines +=
             Files.readAllLines(file).stream()
                 .filter(line -> !NOT_CODE.matcher(line.strip()).matches())

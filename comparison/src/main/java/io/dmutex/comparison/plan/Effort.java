@@ -34,7 +34,7 @@ public record Effort(
           List.of(32, 200),
           List.of(10, 100));
 
-  /** Every measure, in under ten minutes on two cores. */
+  /** Every measure, with short rounds and small sizes. */
   public static final Effort QUICK =
       new Effort(
           Duration.ofSeconds(3),

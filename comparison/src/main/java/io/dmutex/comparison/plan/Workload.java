@@ -1,5 +1,6 @@
 package io.dmutex.comparison.plan;
 
+import io.dmutex.comparison.subject.Family;
 import io.dmutex.comparison.subject.Subject;
 import java.time.Duration;
 import java.util.EnumSet;
@@ -15,7 +16,8 @@ public enum Workload {
   SOLO_SHARED("one thread on one name, with shared holds"),
   SOLO_PERMIT("one thread on one semaphore"),
   READERS("nine readers and a writer on one name, held for 1 ms"),
-  PERMITS("21 callers with 50 ms calls on five permits");
+  PERMITS("21 callers with 50 ms calls on five permits"),
+  OLD_SNAPSHOT("one thread on one name, beside a long-running transaction");
 
   /** The threads of {@link #SPREAD}. */
   public static final int THREADS = 32;
@@ -58,6 +60,7 @@ public enum Workload {
       case SOLO, FRESH, SPREAD, CONTENDED -> true;
       case SOLO_SHARED, READERS -> subject.hasReaders();
       case SOLO_PERMIT, PERMITS -> subject.hasPermits();
+      case OLD_SNAPSHOT -> subject.family() == Family.POSTGRESQL;
     };
   }
 
@@ -74,7 +77,7 @@ public enum Workload {
   /** Returns how many times as long as the plan says its rounds are: slow grants need longer. */
   public int stretch() {
     return switch (this) {
-      case SOLO, FRESH, SPREAD, SOLO_SHARED, SOLO_PERMIT -> 1;
+      case SOLO, FRESH, SPREAD, SOLO_SHARED, SOLO_PERMIT, OLD_SNAPSHOT -> 1;
       case CONTENDED -> 2;
       case READERS, PERMITS -> 4;
     };
@@ -86,6 +89,7 @@ public enum Workload {
       case SOLO, FRESH, SPREAD, CONTENDED -> EnumSet.allOf(Network.class);
       case SOLO_SHARED, SOLO_PERMIT -> EnumSet.of(Network.LAN, Network.WAN);
       case READERS, PERMITS -> EnumSet.of(Network.LAN);
+      case OLD_SNAPSHOT -> EnumSet.of(Network.LOOPBACK, Network.LAN);
     };
   }
 

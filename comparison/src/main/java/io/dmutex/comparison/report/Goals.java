@@ -12,6 +12,7 @@ import static io.dmutex.comparison.plan.Workload.SOLO_PERMIT;
 import static io.dmutex.comparison.plan.Workload.SOLO_SHARED;
 import static io.dmutex.comparison.plan.Workload.SPREAD;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.dmutex.comparison.plan.Network;
 import io.dmutex.comparison.plan.Workload;
@@ -45,6 +46,7 @@ public final class Goals {
     goals.redis(Subject.REDIS);
     goals.redis(Subject.REDIS_JEDIS);
     goals.zooKeeper();
+    goals.postgres();
     goals.peers();
     Stream.of(Subject.values()).filter(Subject::isOurs).forEach(goals::sharing);
     return List.copyOf(goals.goals);
@@ -70,6 +72,28 @@ public final class Goals {
     faster(Subject.ZOOKEEPER, SOLO, LAN, 1.4, "Curator", curator);
     faster(Subject.ZOOKEEPER, CONTENDED, LAN, 1.4, "Curator", curator);
     faster(Subject.ZOOKEEPER, FRESH, LAN, 3, "Curator", curator);
+  }
+
+  private void postgres() {
+    Subject ours = Subject.POSTGRES;
+    List<Subject> registry = List.of(Subject.SPRING_JDBC);
+    faster(
+        ours,
+        SOLO,
+        LAN,
+        2,
+        "the better of Spring and ShedLock",
+        List.of(Subject.SPRING_JDBC, Subject.SHEDLOCK_JDBC));
+    faster(ours, CONTENDED, LAN, 2, "Spring", registry);
+    shorterTail(
+        ours, CONTENDED, 0.2, "Spring's p99 wait", registry, speed -> speed.waitMillis().p99());
+    within(ours, SOLO, 1.1, "a free lock", speed -> speed.waitMillis().p50());
+    within(
+        ours,
+        SOLO,
+        1.1,
+        "a release",
+        speed -> requireNonNullElse(speed.releaseMillis(), Double.NaN));
   }
 
   private void peers() {

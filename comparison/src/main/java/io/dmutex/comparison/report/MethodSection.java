@@ -37,7 +37,8 @@ final class MethodSection {
             """
             Proxies add the round trips. Clients, proxies and the servers that the run started share \
             one machine's cores, so a subject that needs much processor time loses more than it \
-            would on a real network. Those servers do not sync to disk, and ZooKeeper is one server.\
+            would on a real network. Of those servers only PostgreSQL syncs to disk, as it does by default. \
+            ZooKeeper is one server.\
             """
                 + (setup.ownServers()
                     ? " Some servers were given by flags; for those, loopback means no added delay."
@@ -50,6 +51,12 @@ final class MethodSection {
             Lua release. Redlock has three servers. The rivals' read-write locks are \
             RReadWriteLock and InterProcessReadWriteLock, and their semaphores RSemaphore and \
             InterProcessSemaphoreV2.\
+            """,
+            """
+            On PostgreSQL, each rival's client has a HikariCP pool with a connection for every thread. \
+            JdbcLockRegistry and ShedLock try again every 50 ms, and ShedLock uses the database's \
+            clock. Their commits wait for the disk. Those of dmutex do not, since it grants nothing \
+            for a while after a crash instead. An advisory lock writes nothing.\
             """),
         List.of(),
         List.of(networks, versions));

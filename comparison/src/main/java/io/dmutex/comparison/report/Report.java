@@ -37,7 +37,8 @@ public final class Report {
             Workload.READERS,
             Workload.PERMITS,
             Workload.SOLO_SHARED,
-            Workload.SOLO_PERMIT)
+            Workload.SOLO_PERMIT,
+            Workload.OLD_SNAPSHOT)
         .forEach(workload -> all.add(SpeedSections.workload(results, workload)));
     all.add(MessageSection.of(results));
     all.add(FailureSection.of(results));

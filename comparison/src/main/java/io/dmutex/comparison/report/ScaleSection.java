@@ -29,8 +29,14 @@ final class ScaleSection {
     paragraphs.add(
         "One client, with its own servers. If cost grows no faster than the work, the processor"
             + " time for each does not rise with the size. Times for holds are those of taking"
-            + " and freeing them, which the three backends do together.");
+            + " and freeing them, which the backends do together.");
     for (Scale run : results.scale()) {
+      Long tableBytes = run.tableBytes();
+      if (tableBytes != null) {
+        paragraphs.add(
+            "Just after %s names, the tables and indexes of %s took %s KiB."
+                .formatted(count(run.size()), run.subject().title(), count(tableBytes / 1024)));
+      }
       Scale.Refusal refusal = run.refusal();
       if (refusal != null) {
         paragraphs.add(

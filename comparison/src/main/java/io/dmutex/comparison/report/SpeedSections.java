@@ -60,6 +60,12 @@ final class SpeedSections {
       case SOLO, SOLO_SHARED, SOLO_PERMIT ->
           List.of(what + " The p50 wait is the time to acquire a free lock.");
       case FRESH, SPREAD -> List.of(what);
+      case OLD_SNAPSHOT ->
+          List.of(
+              what,
+              "While a snapshot is open, PostgreSQL can remove no row that died after it. Each"
+                  + " subject first uses its name for the time of 25 rounds, so a faster one has"
+                  + " more dead rows to step over.");
       case READERS ->
           List.of(
               what,
@@ -122,6 +128,16 @@ final class SpeedSections {
     columns.add(figure("p99 ms", speed -> speed.waitMillis().p99()));
     columns.add(figure("Longest ms", speed -> speed.waitMillis().longest()));
     columns.addAll(particulars(workload));
+    if (workload == Workload.OLD_SNAPSHOT) {
+      columns.add(
+          figure(
+              "Times its solo rate",
+              speed ->
+                  results
+                      .speedOf(speed.subject(), Workload.SOLO, network)
+                      .map(solo -> speed.rate() / solo.rate())
+                      .orElse(null)));
+    }
     if (workload.isSolo() && network != Network.LOOPBACK) {
       results.roundTripOf(network).ifPresent(trip -> columns.addAll(roundTrips(trip.millis())));
     }

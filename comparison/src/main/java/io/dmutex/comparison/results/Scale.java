@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param refusal how an attempt past the limit was refused; absent if the subject states no limit
  * @param figure for threads, their grants as a share of what ten threads get; for dead waiters, the
  *     milliseconds of the longest script
+ * @param tableBytes for names on PostgreSQL, the size of the tables and indexes just afterwards
  */
 public record Scale(
     Subject subject,
@@ -28,11 +29,22 @@ public record Scale(
     int threads,
     long faults,
     @Nullable Refusal refusal,
-    @Nullable Double figure) {
+    @Nullable Double figure,
+    @Nullable Long tableBytes) {
   /** Returns a copy with that figure. */
   public Scale withFigure(double value) {
     return new Scale(
-        subject, strain, size, seconds, cpuMicrosEach, heapBytes, threads, faults, refusal, value);
+        subject,
+        strain,
+        size,
+        seconds,
+        cpuMicrosEach,
+        heapBytes,
+        threads,
+        faults,
+        refusal,
+        value,
+        tableBytes);
   }
 
   /** What there are many of. */

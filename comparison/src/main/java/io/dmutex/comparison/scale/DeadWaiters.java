@@ -84,7 +84,17 @@ final class DeadWaiters {
         double seconds = (double) (System.nanoTime() - killedAt) / 1e9;
         double millis = longestCommand(redis);
         return new Scale(
-            Subject.REDIS, Scale.Strain.DEAD_WAITERS, size, seconds, 0, 0, 0, lost, null, millis);
+            Subject.REDIS,
+            Scale.Strain.DEAD_WAITERS,
+            size,
+            seconds,
+            0,
+            0,
+            0,
+            lost,
+            null,
+            millis,
+            null);
       }
     }
   }

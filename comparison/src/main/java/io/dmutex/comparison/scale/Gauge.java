@@ -46,6 +46,7 @@ final class Gauge {
         threads,
         faults,
         refusal,
+        null,
         null);
   }
 }

@@ -10,6 +10,7 @@ import io.dmutex.comparison.subject.Subject;
 import io.dmutex.comparison.worker.Task;
 import io.dmutex.comparison.worker.ThisJvm;
 import io.dmutex.comparison.worker.Worker;
+import io.dmutex.testkit.server.PostgresServer;
 import io.dmutex.testkit.server.RedisServer;
 import io.dmutex.testkit.server.TestServer;
 import io.dmutex.testkit.server.ZooKeeperServer;
@@ -30,6 +31,12 @@ final class Rig implements AutoCloseable {
       local token, state = 'dmutex:\\255token', 'dmutex:\\255state'
       local keys = redis.call('DBSIZE') - redis.call('EXISTS', token, state)
       return keys + redis.call('ZCOUNT', state, '(0', '+inf')
+      """;
+
+  private static final String WEIGH_TABLES =
+      """
+      select sum(pg_total_relation_size(oid)) from pg_class
+      where relnamespace = 'dmutex'::regnamespace and relkind = 'r'
       """;
 
   /** Returns the bytes on the heap of the worker's JVM. */
@@ -89,6 +96,7 @@ final class Rig implements AutoCloseable {
   Scale useNames(int size) throws InterruptedException {
     long peersBefore = peers == null ? 0 : peers.run(new Weigh());
     Scale own = client.run(new ManyNames(subject, size));
+    Long tableBytes = tableBytes();
     long heap =
         peers == null
             ? own.heapBytes()
@@ -103,7 +111,8 @@ final class Rig implements AutoCloseable {
         own.threads(),
         own.faults() + awaitEmptyServer(),
         null,
-        null);
+        null,
+        tableBytes);
   }
 
   @Override
@@ -135,6 +144,14 @@ final class Rig implements AutoCloseable {
     return left;
   }
 
+  private @Nullable Long tableBytes() {
+    if (subject.family() != Family.POSTGRESQL) {
+      return null;
+    }
+    PostgresServer server = (PostgresServer) servers.processes(subject.family()).get(0);
+    return Long.valueOf(server.sql(WEIGH_TABLES).get(0));
+  }
+
   private long leftOnServer() {
     return servers.processes(subject.family()).stream().mapToLong(Rig::entries).sum();
   }
@@ -143,6 +160,9 @@ final class Rig implements AutoCloseable {
   static long entries(TestServer server) {
     if (server instanceof RedisServer redis) {
       return Long.parseLong(redis.command("EVAL", COUNT_REDIS_ENTRIES, "0").get(0));
+    }
+    if (server instanceof PostgresServer postgres) {
+      return Long.parseLong(postgres.sql("select count(*) from dmutex.attempts").get(0));
     }
     return ((ZooKeeperServer) server)
         .nodes().stream()

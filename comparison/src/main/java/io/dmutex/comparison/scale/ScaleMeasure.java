@@ -11,12 +11,15 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 
-/** Strains one client of Redis, ZooKeeper and a central group, at each size of the plan. */
+/**
+ * Strains one client of Redis, ZooKeeper, PostgreSQL and a central group, at each size of the plan.
+ */
 public final class ScaleMeasure {
   private static final List<Subject> SUBJECTS =
-      List.of(Subject.CENTRAL, Subject.REDIS, Subject.ZOOKEEPER);
+      List.of(Subject.CENTRAL, Subject.REDIS, Subject.ZOOKEEPER, Subject.POSTGRES);
   private static final int HOLDS = 100_000;
   private static final int ZOOKEEPER_HOLDS = 10_000;
+  private static final int POSTGRES_HOLDS = 10_000;
   private static final int WAITERS = 10_000;
   private static final int NAMES = 1_000_000;
   private static final int THREADS = 400;
@@ -97,7 +100,13 @@ public final class ScaleMeasure {
 
   private static ScaleTask holds(Subject subject, int percent, Duration lease) {
     boolean limited = subject == Subject.ZOOKEEPER;
-    int size = (limited ? ZOOKEEPER_HOLDS : HOLDS) / FULL * percent;
+    int fullSize =
+        switch (subject) {
+          case ZOOKEEPER -> ZOOKEEPER_HOLDS;
+          case POSTGRES -> POSTGRES_HOLDS;
+          default -> HOLDS;
+        };
+    int size = fullSize / FULL * percent;
     return new ManyHolds(subject, size, lease, limited && percent == FULL);
   }
 
@@ -116,6 +125,11 @@ public final class ScaleMeasure {
                 run.cpuMicrosEach(),
                 run.heapBytes() / 1024,
                 run.threads()));
+    Long tableBytes = run.tableBytes();
+    if (tableBytes != null) {
+      progress.say(
+          String.format(Locale.ROOT, "%s: the tables take %,d KiB", what, tableBytes / 1024));
+    }
     if (run.faults() > 0) {
       progress.problem(what + ": " + run.faults() + " were " + run.strain().fault());
     }

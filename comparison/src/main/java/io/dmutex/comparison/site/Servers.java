@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.dmutex.comparison.subject.Family;
 import io.dmutex.internal.config.MutexUri;
+import io.dmutex.testkit.server.PostgresServer;
 import io.dmutex.testkit.server.RedisServer;
 import io.dmutex.testkit.server.TestServer;
 import io.dmutex.testkit.server.ZooKeeperServer;
@@ -30,7 +31,8 @@ public final class Servers implements AutoCloseable {
    * @throws IllegalArgumentException if the rivals or the proxies could not use it
    */
   public static String checkOwn(Family family, String text) {
-    String uri = text.contains("://") ? text.strip() : family.scheme() + "://" + text.strip();
+    String given = text.strip().replaceFirst("^postgres://", "postgresql://");
+    String uri = given.contains("://") ? given : family.scheme() + "://" + given;
     if (!MutexUri.parse(uri).scheme().equals(family.scheme()) || uri.contains("?")) {
       throw new IllegalArgumentException(
           "--%1$s takes a plain %1$s:// URI without options, which every subject can use"
@@ -44,9 +46,11 @@ public final class Servers implements AutoCloseable {
     return uris.computeIfAbsent(
         family,
         unused ->
-            processes(family).stream()
-                .map(TestServer::address)
-                .collect(joining(",", family.scheme() + "://", "")));
+            family == Family.POSTGRESQL
+                ? processes(family).get(0).uri()
+                : processes(family).stream()
+                    .map(TestServer::address)
+                    .collect(joining(",", family.scheme() + "://", "")));
   }
 
   /** Returns the processes that were started for a family. */
@@ -64,12 +68,18 @@ public final class Servers implements AutoCloseable {
       case REDIS -> List.of(redis());
       case REDLOCK -> Stream.generate(Servers::redis).limit(REDLOCK_SERVERS).toList();
       case ZOOKEEPER -> List.of(zooKeeper());
+      case POSTGRESQL -> List.of(postgres());
       case PEERS -> List.of();
     };
   }
 
   private static TestServer redis() {
     return RedisServer.builder().local().arguments("--appendonly", "no").start();
+  }
+
+  /** With PostgreSQL's default durability, which the testkit turns off. */
+  private static TestServer postgres() {
+    return PostgresServer.builder().local().setting("fsync", "on").start();
   }
 
   private static TestServer zooKeeper() {

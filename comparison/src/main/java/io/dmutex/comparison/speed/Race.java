@@ -8,8 +8,11 @@ import io.dmutex.comparison.results.Speed;
 import io.dmutex.comparison.site.DelayLine;
 import io.dmutex.comparison.site.Servers;
 import io.dmutex.comparison.site.Site;
+import io.dmutex.comparison.subject.Database;
+import io.dmutex.comparison.subject.Family;
 import io.dmutex.comparison.subject.Subject;
 import io.dmutex.comparison.worker.Worker;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -27,6 +30,9 @@ import java.util.function.Predicate;
  * has a JVM of its own. One that fails drops out.
  */
 final class Race implements AutoCloseable {
+  /** For so many rounds' time a subject makes dead rows beside a long transaction, unmeasured. */
+  private static final int AGEING_ROUNDS = 25;
+
   private interface Step {
     void take(Worker worker) throws InterruptedException;
   }
@@ -61,7 +67,10 @@ final class Race implements AutoCloseable {
       sites.forEach(site -> site.delay(line.oneWay()));
       Network network = line.measured().network();
       for (Workload workload : plan.workloadsOn(network)) {
-        speeds.addAll(measure(workload, network));
+        speeds.addAll(
+            workload == Workload.OLD_SNAPSHOT
+                ? measureBesideTransaction(network)
+                : measure(workload, network));
       }
     }
     return speeds;
@@ -96,6 +105,21 @@ final class Race implements AutoCloseable {
     progress.say("Warming up " + worker.subject().title());
     if (worker.run(new WarmUp(plan.workloadsOf(worker.subject()), limit)) > 0) {
       progress.problem(worker.subject() + ": two clients held one lock during the warm-up");
+    }
+  }
+
+  private List<Speed> measureBesideTransaction(Network network) throws InterruptedException {
+    if (workers.stream().noneMatch(worker -> Workload.OLD_SNAPSHOT.suits(worker.subject()))) {
+      return List.of();
+    }
+    try (Database database = new Database(servers.uri(Family.POSTGRESQL))) {
+      database.beginLongTransaction();
+      Round ageing =
+          new Round(Workload.OLD_SNAPSHOT, plan.effort().round().multipliedBy(AGEING_ROUNDS));
+      forEach("making dead rows", worker -> worker.run(ageing));
+      return measure(Workload.OLD_SNAPSHOT, network);
+    } catch (SQLException e) {
+      throw new IllegalStateException("the long transaction did not begin: " + e, e);
     }
   }
 

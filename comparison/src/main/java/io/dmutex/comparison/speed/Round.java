@@ -20,6 +20,9 @@ public record Round(Workload workload, Duration time) implements Task<Tally> {
   /** How long after its time a round may take to serve those still waiting. */
   private static final Duration PATIENCE = Duration.ofSeconds(40);
 
+  /** One name for all rounds beside a long transaction, so that its dead rows pile up. */
+  private static final String HOT_NAME = Names.unique();
+
   @Override
   public Tally run(Clients clients) throws InterruptedException {
     return run(clients.all());
@@ -65,6 +68,7 @@ public record Round(Workload workload, Duration time) implements Task<Tally> {
       case SPREAD -> Stream.generate(() -> solo(fresh.get())).limit(Workload.THREADS).toList();
       case CONTENDED ->
           clients.stream().map(client -> on(client.named(name), alone, Workload.HOLD, 1)).toList();
+      case OLD_SNAPSHOT -> List.of(solo(first.named(HOT_NAME)));
       case SOLO_SHARED -> List.of(solo(first.reader(name)));
       case SOLO_PERMIT -> List.of(solo(first.permit(name, Workload.PERMIT_COUNT)));
       case READERS -> writerAndReaders(clients, name);

@@ -18,7 +18,10 @@ public final class SpeedMeasure {
   /** Subjects that are set against each other race together; the others' heartbeats are noise. */
   private static final List<List<Family>> RACES =
       List.of(
-          List.of(Family.REDIS, Family.REDLOCK), List.of(Family.ZOOKEEPER), List.of(Family.PEERS));
+          List.of(Family.REDIS, Family.REDLOCK),
+          List.of(Family.ZOOKEEPER),
+          List.of(Family.POSTGRESQL),
+          List.of(Family.PEERS));
 
   private SpeedMeasure() {}
 

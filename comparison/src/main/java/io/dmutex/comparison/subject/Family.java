@@ -10,6 +10,8 @@ public enum Family {
   REDLOCK,
   /** ZooKeeper. */
   ZOOKEEPER,
+  /** One PostgreSQL server. */
+  POSTGRESQL,
   /** Each other. */
   PEERS;
 
@@ -20,6 +22,10 @@ public enum Family {
 
   /** Returns the port of a server whose URI gives none. */
   public int defaultPort() {
-    return this == ZOOKEEPER ? 2181 : 6379;
+    return switch (this) {
+      case ZOOKEEPER -> 2181;
+      case POSTGRESQL -> 5432;
+      default -> 6379;
+    };
   }
 }

@@ -17,7 +17,11 @@ public enum Subject {
   REDISSON("Redisson", Family.REDIS),
   REDISSON_FAIR("Redisson fair", Family.REDIS),
   SPRING("Spring Integration", Family.REDIS),
-  TEXTBOOK("Textbook Redis", Family.REDIS);
+  TEXTBOOK("Textbook Redis", Family.REDIS),
+  POSTGRES("dmutex PostgreSQL", Family.POSTGRESQL),
+  SPRING_JDBC("Spring Integration JDBC", Family.POSTGRESQL),
+  SHEDLOCK_JDBC("ShedLock JDBC", Family.POSTGRESQL),
+  ADVISORY("Advisory lock", Family.POSTGRESQL);
 
   private final String title;
   private final Family family;
@@ -56,13 +60,16 @@ public enum Subject {
   public Locks connect(String uri) {
     return switch (this) {
       case CENTRAL, RICART_AGRAWALA, TOKEN_RING -> new MemberLocks(uri);
-      case ZOOKEEPER, REDIS, REDLOCK -> new DmutexLocks(MutexClient.connect(uri));
+      case ZOOKEEPER, REDIS, REDLOCK, POSTGRES -> new DmutexLocks(MutexClient.connect(uri));
       case REDIS_JEDIS -> new DmutexLocks(MutexClient.connect(uri + "&client=jedis"));
       case CURATOR -> new CuratorLocks(MutexUri.parse(uri));
       case REDISSON -> RedissonLocks.plain(RedisTarget.of(uri));
       case REDISSON_FAIR -> RedissonLocks.fair(RedisTarget.of(uri));
       case SPRING -> new SpringLocks(RedisTarget.of(uri));
       case TEXTBOOK -> new TextbookLocks(RedisTarget.of(uri));
+      case SPRING_JDBC -> new SpringJdbcLocks(new Database(uri));
+      case SHEDLOCK_JDBC -> new ShedLockJdbcLocks(new Database(uri));
+      case ADVISORY -> new AdvisoryLocks(new Database(uri));
     };
   }
 

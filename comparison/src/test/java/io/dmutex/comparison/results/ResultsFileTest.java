@@ -45,8 +45,9 @@ class ResultsFileTest {
                 .replace("\"", ""))
         .isEqualTo(
             "[[central,ricart-agrawala,token-ring,zookeeper,curator,redis,redis-jedis,redlock,"
-                + "redisson,redisson-fair,spring,textbook],[solo,fresh,spread,contended,"
-                + "solo-shared,solo-permit,readers,permits],"
+                + "redisson,redisson-fair,spring,textbook,postgres,spring-jdbc,shedlock-jdbc,"
+                + "advisory],[solo,fresh,spread,contended,"
+                + "solo-shared,solo-permit,readers,permits,old-snapshot],"
                 + "[loopback,1ms,20ms],[dead-holder,dead-server,cut-off-holder],"
                 + "[holds,waiters,names,limit,threads,dead-waiters]]");
   }

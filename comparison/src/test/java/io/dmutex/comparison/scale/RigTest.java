@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
+import io.dmutex.testkit.server.PostgresServer;
 import io.dmutex.testkit.server.RedisServer;
 import io.dmutex.testkit.server.TestServer;
 import io.dmutex.testkit.server.ZooKeeperServer;
@@ -15,7 +16,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class RigTest {
   static List<TestServer> servers() {
-    return List.of(RedisServer.start(), ZooKeeperServer.start());
+    return List.of(RedisServer.start(), ZooKeeperServer.start(), PostgresServer.start());
   }
 
   @ParameterizedTest
