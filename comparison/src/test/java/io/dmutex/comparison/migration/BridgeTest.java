@@ -5,18 +5,22 @@ import static io.dmutex.comparison.migration.Fleet.assertOnlyReadersShare;
 import static io.dmutex.comparison.migration.Fleet.assertShareTwoPermits;
 import static io.dmutex.comparison.migration.Fleet.inTurn;
 import static io.dmutex.comparison.migration.Fleet.using;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dmutex.Hold;
 import io.dmutex.LockBridge;
 import io.dmutex.MutexClient;
+import io.dmutex.testkit.server.PostgresServer;
 import io.dmutex.testkit.server.RedisServer;
 import io.dmutex.testkit.server.ZooKeeperServer;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -27,6 +31,10 @@ import org.redisson.api.RPermitExpirableSemaphore;
 import org.redisson.api.RSemaphore;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
+import org.springframework.core.io.ClassPathResource;
+import org.springframework.integration.jdbc.lock.DefaultLockRepository;
+import org.springframework.integration.jdbc.lock.JdbcLockRegistry;
+import org.springframework.jdbc.support.JdbcTransactionManager;
 
 /** The moves in which the old lock and the new cannot share a key. */
 @Timeout(120)
@@ -178,6 +186,29 @@ class BridgeTest {
       long lastOld = nextToken(client);
       assertThat(nextToken(moved)).isGreaterThan(lastOld).isLessThan(nextToken(bare));
     }
+  }
+
+  @Test
+  void springsJdbcRegistryIsBridgedInItsOwnDatabase() throws Exception {
+    try (PostgresServer postgres = PostgresServer.startLocal();
+        MutexClient moved = MutexClient.connect(postgres.uri() + "?timeout=60s")) {
+      postgres.sql(
+          new ClassPathResource("org/springframework/integration/jdbc/schema-postgresql.sql")
+              .getContentAsString(UTF_8));
+      Lock bridge =
+          LockBridge.of(jdbcRegistry(postgres.dataSource()).obtain("a"), moved.mutex("a"));
+
+      assertExcludeEachOther(using(jdbcRegistry(postgres.dataSource()).obtain("a")), using(bridge));
+      assertExcludeEachOther(using(bridge), using(moved.mutex("a").asLock()));
+    }
+  }
+
+  static JdbcLockRegistry jdbcRegistry(DataSource source) {
+    DefaultLockRepository repository = new DefaultLockRepository(source);
+    repository.setTransactionManager(new JdbcTransactionManager(source));
+    repository.afterPropertiesSet();
+    repository.afterSingletonsInstantiated();
+    return new JdbcLockRegistry(repository, Duration.ofMinutes(10));
   }
 
   static long nextToken(MutexClient client) throws InterruptedException {
