@@ -22,9 +22,18 @@ public final class CodeMeasure {
 
   private static final List<Part> PARTS =
       List.of(
-          new Part("Central coordinator", PEER + "algorithm/Central.java"),
+          new Part(
+              "Central coordinator",
+              PEER + "algorithm/Central.java",
+              PEER + "algorithm/CentralQueue.java"),
           new Part("Ricart-Agrawala", PEER + "algorithm/RicartAgrawala.java"),
           new Part("Token ring", PEER + "algorithm/TokenRing.java"),
+          new Part(
+              "Shared holds and permits, beside those three",
+              PEER + "algorithm/RicartAgrawalaSharing.java",
+              PEER + "algorithm/SharersAhead.java",
+              PEER + "algorithm/TokenRingSharing.java",
+              PEER + "algorithm/Tally.java"),
           new Part("Under all three: views, leases and guests", PEER + "view", PEER + "node"),
           new Part("Under all three: sockets and wire format", PEER + "net", PEER + "wire"),
           new Part("ZooKeeper backend", "mutex-zookeeper/src/main"),

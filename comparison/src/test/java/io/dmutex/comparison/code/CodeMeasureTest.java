@@ -11,7 +11,7 @@ import org.junit.jupiter.api.io.TempDir;
 class CodeMeasureTest {
   @Test
   void findsEveryPartInThisCheckout() throws IOException {
-    assertThat(CodeMeasure.run(Path.of(".."))).allMatch(part -> part.lines() > 0).hasSize(9);
+    assertThat(CodeMeasure.run(Path.of(".."))).allMatch(part -> part.lines() > 0).hasSize(10);
   }
 
   @Test
