@@ -95,6 +95,29 @@ class PostgresTest {
     }
   }
 
+  static class Leader {
+    final CompletableFuture<Runnable> work = new CompletableFuture<>();
+    final CompletableFuture<Void> outcome = new CompletableFuture<>();
+
+    CompletableFuture<Void> submit(Runnable body) {
+      work.complete(body);
+      return outcome;
+    }
+
+    @WhileLeader("${election}")
+    public void lead() throws Exception {
+      Runnable body = work.get();
+      if (!outcome.isDone()) {
+        outcome.completeAsync(
+            () -> {
+              body.run();
+              return null;
+            },
+            Runnable::run);
+      }
+    }
+  }
+
   static class Entities {
     @PersistenceContext EntityManager entities;
   }
@@ -282,6 +305,25 @@ class PostgresTest {
             new TransactionTemplate(
                     new DataSourceTransactionManager(context.getBean(DataSource.class)))
                 .executeWithoutResult(status -> service.locked(name, this::incrementAndLose)));
+  }
+
+  @Test
+  void aLeadersTransactionIsFencedToo() {
+    Application.runner()
+        .withConfiguration(
+            JpaTest.autoConfigurations("DataSource", "DataSourceTransactionManager", "Transaction"))
+        .withPropertyValues(
+            "spring.datasource.url=" + postgres.jdbcUrl(), "dmutex.lease=10m", "election=" + name)
+        .withUserConfiguration(Service.class, Leader.class)
+        .run(
+            started -> {
+              context = started;
+              Runnable work =
+                  () -> started.getBean(Service.class).transaction(this::incrementAndLose);
+              assertThatThrownBy(started.getBean(Leader.class).submit(work)::join)
+                  .hasCauseInstanceOf(MutexLostException.class);
+            });
+    assertThat(count()).isZero();
   }
 
   @Test
