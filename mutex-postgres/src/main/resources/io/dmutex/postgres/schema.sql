@@ -42,6 +42,11 @@ begin
   create index holders on dmutex.attempts (name, ticket) where token > 0;
   create index waiters on dmutex.attempts (name, ticket) where token = 0;
 
+  -- Empty unless attempts is bloated. It then keeps a horizon (see the type request) for each name
+  -- in heavy use, so that a client that knows none need not read hours of dead rows either.
+  create table dmutex.horizons (
+    name bytea primary key, horizon bigint not null, noted timestamptz not null);
+
   -- Tickets and tokens. It goes back in a crash or a failover, and is then moved up to the clock.
   create sequence dmutex.numbers;
 
@@ -95,6 +100,9 @@ language sql immutable as $$ select 1 $$;
 create or replace function dmutex.turn(name bytea) returns integer
 language sql immutable as $$ select hashtext(encode(name, 'hex')) $$;
 
+create or replace function dmutex.is_bloated() returns boolean
+language sql as $$ select pg_relation_size('dmutex.attempts') > 8 * 1024 * 1024 $$;
+
 -- Tells a waiter's client of its grant, or, with the token 0, to ask again.
 create or replace function dmutex.hint(a dmutex.attempts, token bigint) returns void
 language plpgsql as $$
@@ -128,9 +136,13 @@ declare
   holders integer;
   least_max integer;
   purged boolean := false;
-  from_ticket bigint := r.horizon;
+  from_ticket bigint;
   drawn bigint;
 begin
+  if r.horizon = 0 then
+    r.horizon := coalesce((select h.horizon from dmutex.horizons h where h.name = r.name), 0);
+  end if;
+  from_ticket := r.horizon;
   loop
     select * into head from dmutex.attempts a
     where a.name = r.name and a.token = 0 and a.ticket >= from_ticket and a.expires > b.now
@@ -218,6 +230,10 @@ begin
   insert into dmutex.attempts values (
     r.id, r.name, ticket, token, r.max_holders, 'live', b.now, b.now + b.lease,
     case when token > 0 then dmutex.begin_min_hold(r, b) end, b.client, r.holder);
+  if ticket % 1009 = 0 and r.horizon > 0 and dmutex.is_bloated() then
+    insert into dmutex.horizons values (r.name, r.horizon, b.now)
+    on conflict (name) do update set horizon = excluded.horizon, noted = excluded.noted;
+  end if;
 end $$;
 
 -- The operations try, wait and poll. Answers GRANTED with the token, QUEUED or PAUSED with the
@@ -414,7 +430,8 @@ begin
       else greatest(clock_timestamp() + first_use, started + own_lease) end;
   end if;
   insert into dmutex.marker
-  values (true, dmutex.raise_numbers(0), dmutex.server(), m.reason, m.since, m.since, m.relief, false);
+  values (
+    true, dmutex.raise_numbers(0), dmutex.server(), m.reason, m.since, m.since, m.relief, false);
   perform dmutex.cover((select greatest(own_lease, max(l.lease)) from dmutex.leases l));
   perform pg_notify('dmutex', ''); -- Clients that knew an earlier marker now report it.
 end $$;
@@ -450,6 +467,7 @@ begin
   set local lock_timeout = '4s';
 end $$;
 
+-- The work of run, below. A procedure that commits can have no settings of its own.
 create or replace function dmutex.serve(
   known_marker bigint, client text, lease interval, configured_wait interval,
   requests dmutex.request[])
@@ -563,10 +581,12 @@ begin
   commit;
 end $$;
 
+-- The work of sweep, below.
 create or replace function dmutex.remove_expired(round bigint) returns boolean language plpgsql
 set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
 declare
-  slices bigint := pg_relation_size('dmutex.attempts') / current_setting('block_size')::int / 256 + 1;
+  pages bigint := pg_relation_size('dmutex.attempts') / current_setting('block_size')::integer;
+  slices bigint := pages / 256 + 1;
   first_row tid := format('(%s,0)', round % slices * 256);
   last_row tid := format('(%s,0)', round % slices * 256 + 256);
   dead record;
@@ -595,6 +615,10 @@ create or replace procedure dmutex.sweep(round bigint, inout more boolean) langu
 begin
   call dmutex.begin_work();
   more := dmutex.remove_expired(round);
+  delete from dmutex.horizons where name in (
+    select h.name from dmutex.horizons h
+    where h.noted < now() - interval '1 day' or not (select dmutex.is_bloated())
+    for update skip locked);
   commit;
 end $$;
 

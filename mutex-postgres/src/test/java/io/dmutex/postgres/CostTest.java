@@ -87,6 +87,36 @@ class CostTest extends PostgresTestBase {
   }
 
   @Test
+  void aNewcomerStepsOverThemTooOnceTheTableIsBloated() throws Exception {
+    MutexClient veteran = client("lease=1h");
+    Hold reader = veteran.mutex("a").shared().acquire(PATIENCE);
+    snapshot();
+    int dead = 12_000;
+    sql(
+        """
+        insert into #.attempts select gen_random_uuid(), 'a', n, n, 1, 'live', now(), now(), null,
+          repeat('x', 600), '' from generate_series(1, 12000) n;
+        delete from #.attempts where max_holders = 1;
+        select setval('#.numbers', (nextval('#.numbers') / 1009 + 2) * 1009 - 1)""");
+    veteran.mutex("a").shared().acquire(PATIENCE).close();
+
+    MutexClient newcomer = client("lease=1h");
+    assertThat(newcomer.mutex("a").tryAcquire()).as("beside an old reader").isEmpty();
+    reader.close();
+    newcomer.mutex("a").acquire(PATIENCE).close();
+    newcomer.close();
+    veteran.close();
+
+    String table = " from pg_stat_user_tables where relid = '#.attempts'::regclass";
+    await().until(() -> connections() == 0 && number("select n_tup_del" + table) == dead + 3);
+    assertThat(number("select sum(idx_tup_read) from pg_stat_user_indexes where schemaname = '#'"))
+        .isLessThan(dead);
+    sql("truncate #.attempts");
+    client();
+    await().until(() -> number("select count(*) from #.horizons") == 0);
+  }
+
+  @Test
   void theTableIsVacuumedAsNumbersAreDrawn() throws Exception {
     MutexClient client = client();
     client.mutex("a").acquire(PATIENCE).close();

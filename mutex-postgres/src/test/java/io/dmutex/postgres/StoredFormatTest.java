@@ -32,6 +32,7 @@ class StoredFormatTest extends PostgresTestBase {
         .containsExactly(
             "attempts p id:uuid name:bytea ticket:bigint token:bigint max_holders:integer"
                 + " state:text since:time expires:time min_hold_until:time client:text holder:bytea",
+            "horizons p name:bytea horizon:bigint noted:time",
             "leases p lease:interval in_use_until:time",
             "marker u one:boolean born:bigint server:text reason:text since:time ends:time"
                 + " relief:time reopened:boolean",

@@ -31,7 +31,9 @@ record PostgresHarness(PostgresServer server, TestServer entrance) implements Ha
 
   @Override
   public List<String> stored() {
-    return server.sql("select encode(name, 'escape') from dmutex.attempts");
+    return server.sql(
+        "select encode(name, 'escape') from dmutex.attempts"
+            + " union select encode(name, 'escape') from dmutex.horizons");
   }
 
   @Override
