@@ -43,8 +43,8 @@ public interface MutexClient extends AutoCloseable {
 
   /**
    * Returns a lock that up to so many may hold at once. The count is stored nowhere: each request
-   * brings its own, and while callers disagree the smaller holds. A permit's token orders the
-   * grants, but cannot fence one permit's holder from another's.
+   * brings its own, and while callers disagree the smaller holds. A permit's token follows the
+   * order of the queue, but cannot fence one permit's holder from another's.
    *
    * @throws IllegalArgumentException if the name is bad, or the count is not from 1 to 10,000
    * @throws UnsupportedOperationException on Redlock, for a count above 1
