@@ -140,6 +140,25 @@ class LostSharesTest extends ClientTestBase {
     first.close();
   }
 
+  /** With an hour's lease, only a message can tell the waiter that there is room. */
+  @Test
+  void aPermitThatIsReleasedInARestartWaitIsHandedOverWhenItEnds() throws Exception {
+    MutexClient client = connect(server.uri(), "lease=1h", "timeout=30s", "restart-wait=2s");
+    Hold first = Form.PERMIT.of(client, "a").acquire(PATIENCE);
+    Form.PERMIT.of(client, "a").acquire(PATIENCE);
+    // A waiter polls until its client has subscribed.
+    await().until(() -> server.command("PUBSUB", "CHANNELS", "dmutex:grants:????*").size() == 1);
+    assertHandsOver(client, client, "warm");
+    Mishap.FLUSH.befall(server);
+    await().until(() -> client.admin().holders("a").size() == 2);
+    CompletableFuture<Hold> waiter = Form.PERMIT.of(client, "a").acquireAsync(PATIENCE);
+    await().until(() -> waiters(client, "a") == 1);
+
+    first.close();
+
+    assertThat(get(waiter).isValid()).isTrue();
+  }
+
   private static List<MutexInfo> holders(MutexClient client) {
     List<MutexInfo> all = new ArrayList<>();
     for (Form form : Form.values()) {

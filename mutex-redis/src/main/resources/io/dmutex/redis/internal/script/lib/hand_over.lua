@@ -29,6 +29,9 @@ return function(keys, holder, caller)
 
     local waiter = require('read_entry')(entry)
     if require('restart_wait').left > 0 then
+      if not caller then
+        require('hint')(keys, waiter) -- There may be room now, so it must learn when the wait ends.
+      end
       return holder, own
     elseif holder and not require('holder_set').has_room(keys, waiter.limit) then
       -- It may have only just become the first, and a hold may run out before its next heartbeat.
