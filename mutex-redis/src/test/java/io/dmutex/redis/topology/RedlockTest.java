@@ -80,6 +80,31 @@ class RedlockTest extends ClientTestBase {
     }
   }
 
+  /** Replicas of a scheduled job ask at the same instant, and one of them must run it. */
+  @Test
+  void oneOfTheSingleAttemptsThatSplitTheVotesWins() throws Exception {
+    List<MutexClient> clients = new ArrayList<>();
+    for (RedisServer nearest : servers) {
+      Route route = closing(redlock.newRoute());
+      MutexClient client = connect(route.uri(), "lease=1h", "restart-wait=0s");
+      Hold warm = client.mutex("a").acquire(PATIENCE);
+      servers.forEach(server -> awaitSealOn(server, warm));
+      warm.close();
+      route.faults().delay(Direction.TO_SERVER, Duration.ofMillis(100));
+      route.to(nearest).heal();
+      route.faults().delay(Direction.TO_CLIENT, Duration.ofMillis(100));
+      clients.add(client);
+    }
+
+    List<CompletableFuture<Boolean>> turns =
+        clients.stream()
+            .map(client -> Form.EXCLUSIVE.ofAnHour(client, "job").acquireAsync(Duration.ZERO))
+            .map(call -> call.handle((hold, busy) -> hold != null))
+            .toList();
+
+    assertThat(turns).filteredOn(CompletableFuture::join).hasSize(1);
+  }
+
   /** With an hour's lease, only a message can resolve the split. */
   @Test
   void aReaderGivesItsVoteUpToAnEarlierWriter() throws Exception {

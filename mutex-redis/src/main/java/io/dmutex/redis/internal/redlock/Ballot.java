@@ -8,6 +8,7 @@ import io.dmutex.redis.internal.transport.ServerInfo;
 import io.dmutex.spi.RestartWaitException;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,8 @@ final class Ballot {
     QUEUED,
     /** The same for an attempt that does not queue. */
     BUSY,
+    /** The same, but the other has not sealed the vote, and may yet give it up. */
+    CONTESTED,
     /** The server is in its restart wait. */
     PAUSED,
     /** The server failed. */
@@ -95,7 +98,7 @@ final class Ballot {
     } else if (isAlias(server, runId)) {
       refuse(server, info, "it is the same server as another in the list");
     } else if (reply.status() == Status.BUSY) {
-      set(server, Mark.BUSY);
+      set(server, reply.pollAfter() > 0 ? Mark.CONTESTED : Mark.BUSY);
     } else if (reply.status() == Status.QUEUED) {
       set(server, Mark.QUEUED, reply.sentAt());
     } else if (reply.status() == Status.GRANTED) {
@@ -150,6 +153,18 @@ final class Ballot {
   /** Tells whether so many have these marks that the rest are no majority. */
   boolean isBlockedBy(Mark... wanted) {
     return marks.length - count(wanted) < majority();
+  }
+
+  /**
+   * Tells whether the attempt should outwait those that contest its votes. If all gave up, nobody
+   * would get a free lock. So one stays: the one that has the first of the servers in question.
+   */
+  boolean mayWinSplit() {
+    List<Mark> inQuestion =
+        Arrays.stream(marks)
+            .filter(mark -> mark == Mark.OPEN || mark == Mark.VOTED || mark == Mark.CONTESTED)
+            .toList();
+    return inQuestion.size() >= majority() && inQuestion.get(0) != Mark.CONTESTED;
   }
 
   /** Returns the highest of the votes, each of which is above its server's earlier tokens. */

@@ -2,6 +2,7 @@ package io.dmutex.redis.internal.redlock;
 
 import static io.dmutex.redis.internal.redlock.Ballot.Mark.ABSENT;
 import static io.dmutex.redis.internal.redlock.Ballot.Mark.BUSY;
+import static io.dmutex.redis.internal.redlock.Ballot.Mark.CONTESTED;
 import static io.dmutex.redis.internal.redlock.Ballot.Mark.OPEN;
 import static io.dmutex.redis.internal.redlock.Ballot.Mark.PAUSED;
 import static io.dmutex.redis.internal.redlock.Ballot.Mark.QUEUED;
@@ -69,6 +70,9 @@ final class RedlockAttempt extends LeaseAttempt {
   private boolean hasPlace;
   private long roundBeganAt;
 
+  /** For an attempt that does not wait: whether a waiter or a holder has asked for its vote. */
+  private boolean mustGiveWay;
+
   /** Set only when a majority has confirmed this round, or adoption could undo a break. */
   private boolean mayAdopt;
 
@@ -108,6 +112,8 @@ final class RedlockAttempt extends LeaseAttempt {
   protected void hinted(int store, Hint hint) {
     if (request.waits() || state == State.HELD) {
       poll(store);
+    } else {
+      mustGiveWay = true;
     }
   }
 
@@ -209,6 +215,8 @@ final class RedlockAttempt extends LeaseAttempt {
     Ballot.Mark mark = ballot.markOf(sender.store());
     if (mark == QUEUED) {
       sender.pollAgainAfter(reply);
+    } else if (mark == CONTESTED) {
+      sender.sendAfter(reply.pollAfter());
     } else if (mark == PAUSED) {
       postpone(sender);
     }
@@ -260,7 +268,7 @@ final class RedlockAttempt extends LeaseAttempt {
       listener.unreachable(ballot.decisiveWait());
     } else if (ballot.isBlockedBy(ABSENT, PAUSED, REFUSED)) {
       listener.unreachable(ballot.trouble());
-    } else if (ballot.count(BUSY) > 0) {
+    } else if (ballot.count(BUSY, CONTESTED) > 0) {
       decideBusy();
     } else if (ballot.count(QUEUED) > 0 && ballot.hasMajority(VOTED, QUEUED)) {
       setQueued(true);
@@ -272,11 +280,17 @@ final class RedlockAttempt extends LeaseAttempt {
     }
   }
 
-  /** One busy server may only be slow to hear of a release, so the rest get a moment to answer. */
+  /**
+   * One busy server may only be slow to hear of a release, so the rest get a moment to answer. The
+   * losers of a split vote get the same moment to leave.
+   */
   private void decideBusy() {
-    if (ballot.isBlockedBy(BUSY) || (ballot.hasMajority(VOTED, BUSY) && ballot.count(OPEN) == 0)) {
+    boolean majorityAnswered = ballot.hasMajority(VOTED, BUSY, CONTESTED);
+    boolean outvoted =
+        ballot.isBlockedBy(BUSY, CONTESTED) || (majorityAnswered && ballot.count(OPEN) == 0);
+    if (outvoted && (mustGiveWay || !ballot.mayWinSplit())) {
       giveUpAsBusy();
-    } else if (ballot.hasMajority(VOTED, BUSY)) {
+    } else if (outvoted || majorityAnswered) {
       driver.scheduler().after(driver.intervals().replyTimeout() / 4, this::giveUpAsBusy);
     }
   }

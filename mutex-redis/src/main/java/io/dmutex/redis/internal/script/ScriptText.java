@@ -60,6 +60,7 @@ final class ScriptText {
           "write_seal",
           "clear_for",
           "hint_voters",
+          "only_votes",
           "server",
           "marker");
 

@@ -3,12 +3,17 @@
 --
 -- Waiters bring their own ticket, the same for every server; an attempt that does not wait brings
 -- 0. A vote goes to the earliest, and its owner gives it up to an earlier one, so a split vote
--- always resolves. It answers like ops/wait.lua or ops/try.lua.
+-- always resolves. It answers like ops/wait.lua or ops/try.lua. But if only votes make the lock
+-- BUSY, it adds after how many milliseconds to ask again.
+local CONTESTED_POLL_MILLIS = 10
+
 return function(keys, entry, ticket_text)
   local ticket = tonumber(ticket_text)
   if ticket == 0 then
     local status, token = require('try')(keys, entry)
-    return status, token and math.abs(token)
+    local holder = status == 'BUSY' and require('holder')(keys)
+    local contested = holder and require('only_votes')(keys, holder)
+    return status, token and math.abs(token), contested and CONTESTED_POLL_MILLIS
   end
 
   local caller = require('read_entry')(entry)
