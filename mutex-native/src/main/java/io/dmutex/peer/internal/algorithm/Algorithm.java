@@ -15,8 +15,9 @@ public interface Algorithm {
   void keep(Claim claim);
 
   /**
-   * Does the same for a minimum hold whose member has gone. That may have been ended meanwhile, so
-   * others may hold the lock as well, beyond any limit.
+   * Does the same, at the leader, for a minimum hold whose member has gone. That may have been
+   * ended meanwhile, so others may hold the lock as well, beyond any limit. It may send to anyone,
+   * and that arrives before anybody requests or ends a lock.
    */
   default void reserve(Claim claim) {
     keep(claim);

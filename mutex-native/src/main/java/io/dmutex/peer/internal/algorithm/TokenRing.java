@@ -76,6 +76,7 @@ public final class TokenRing implements Algorithm {
   @Override
   public void request(Claim claim) {
     Station station = station(claim.name());
+    // A shared hold or a permit may yet enter together with those that wait here.
     boolean behindOthers = claim.isExclusive() && !station.waiting.isEmpty();
     if (!claim.waits() && (station.holder != NOBODY || behindOthers)) {
       group.busy(claim.id());

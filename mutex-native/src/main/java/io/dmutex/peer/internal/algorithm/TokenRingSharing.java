@@ -29,7 +29,10 @@ public final class TokenRingSharing implements Algorithm {
   /** To everyone: count one fewer. */
   public record Left(String name, int limit) implements Message {}
 
-  /** To a new leader: a sharer entered in an earlier group, so announce it ahead of any token. */
+  /**
+   * To a new leader: a sharer entered in an earlier group, so announce it ahead of any token. From
+   * that leader to everyone: count this reservation.
+   */
   public record Keep(String name, int limit) implements Message {}
 
   /**
@@ -62,14 +65,17 @@ public final class TokenRingSharing implements Algorithm {
     if (claim.isExclusive()) {
       ring.keep(claim);
     } else {
-      reserve(claim);
+      ownSharers.add(claim.id());
+      group.send(LEADER, new Keep(claim.name(), claim.limit()));
     }
   }
 
+  // An exclusive hold may have this name's token, and would pass it on ahead of an Entered.
   @Override
   public void reserve(Claim claim) {
     ownSharers.add(claim.id());
-    group.send(LEADER, new Keep(claim.name(), claim.limit()));
+    tally(claim.name()).add(claim.limit());
+    group.sendToOthers(new Keep(claim.name(), claim.limit()));
   }
 
   @Override
@@ -107,8 +113,10 @@ public final class TokenRingSharing implements Algorithm {
 
   @Override
   public void receive(int from, Message message) {
-    if (message instanceof Keep keep) {
+    if (message instanceof Keep keep && group.self() == LEADER) {
       unannounced.add(keep);
+    } else if (message instanceof Keep reservation) {
+      tally(reservation.name()).add(reservation.limit());
     } else if (message instanceof Entered entered) {
       onEntered(entered);
     } else if (message instanceof Lap lap) {

@@ -52,16 +52,17 @@ final class Table {
   }
 
   void request(int member, Claim claim) {
-    open.put(claim.id(), claim);
-    owners.put(claim.id(), member);
-    members.get(member).request(claim);
+    open(member, claim).request(claim);
   }
 
-  void reserve(int member, Claim claim) {
-    open.put(claim.id(), claim);
-    owners.put(claim.id(), member);
+  void keep(int member, Claim claim) {
     inside.put(claim.id(), claim);
-    members.get(member).reserve(claim);
+    open(member, claim).keep(claim);
+  }
+
+  void reserve(Claim claim) {
+    inside.put(claim.id(), claim);
+    open(Group.LEADER, claim).reserve(claim);
   }
 
   void end(long id) {
@@ -92,6 +93,13 @@ final class Table {
     return message;
   }
 
+  /** Delivers what is under way on one link. */
+  void deliverAll(int from, int to) {
+    while (hasMessage(from, to)) {
+      deliver(from, to);
+    }
+  }
+
   /** Delivers until nothing is under way. */
   void deliverAll() {
     for (int link = 0, steps = 0; link < links.size(); link++) {
@@ -114,6 +122,12 @@ final class Table {
       return token > itsToken;
     }
     return token != itsToken || earlier.limit() == SHARED || later.limit() == SHARED;
+  }
+
+  private Algorithm open(int member, Claim claim) {
+    open.put(claim.id(), claim);
+    owners.put(claim.id(), member);
+    return members.get(member);
   }
 
   private Queue<Message> link(int from, int to) {

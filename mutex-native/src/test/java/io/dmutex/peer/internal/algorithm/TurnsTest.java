@@ -29,8 +29,8 @@ class TurnsTest {
   @EnumSource
   void reservationsBeyondTheLimitAllBlockAndLeaveOneLock(Scheme scheme) {
     Table table = new Table(scheme, 3);
-    table.reserve(0, new Claim(1, "lock", true, EXCLUSIVE));
-    table.reserve(0, new Claim(2, "lock", true, EXCLUSIVE));
+    table.reserve(new Claim(1, "lock", true, EXCLUSIVE));
+    table.reserve(new Claim(2, "lock", true, EXCLUSIVE));
     table.deliverAll();
     table.request(1, 3);
     table.request(2, 4);
@@ -41,6 +41,25 @@ class TurnsTest {
     table.end(2);
     table.deliverAll();
     assertThat(table.entered).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aReservationThatEndsBesideAnExclusiveHoldFreesNoExtraPermit(Scheme scheme) {
+    Table table = new Table(scheme, 3);
+    table.keep(1, new Claim(1, "lock", true, EXCLUSIVE));
+    table.reserve(new Claim(2, "lock", true, 2));
+    table.deliverAll();
+    for (long claim = 3; claim <= 5; claim++) {
+      table.request(2, new Claim(claim, "lock", true, 2));
+    }
+    table.end(2);
+    table.deliverAll(0, 2);
+    table.end(1);
+    table.deliverAll(1, 2);
+    table.deliverAll();
+
+    assertThat(table.entered).containsExactly(3L, 4L);
   }
 
   @ParameterizedTest
