@@ -236,20 +236,22 @@ final class MemberClaims {
    * @param leaseEnd when it runs out, now that it is not renewed
    */
   List<LockStatus> revoke(Query query, long leaseEnd) {
-    for (Entry entry : coveredBy(query)) {
-      if (entry.state == State.HELD && entry.request.id().equals(query.holdId())) {
-        if (!entry.revoked) {
-          entry.revoked = true;
-          // A guest renews its holds until the news reaches it, so only it knows when they run out.
-          if (!entry.ofGuest) {
-            revocations.set(entry.claim.id(), leaseEnd);
-          }
-          entry.listener.lost(LockListener.BROKEN);
+    // A guest that has come back may have been granted one request in its old session and its new.
+    List<Entry> named =
+        coveredBy(query).stream()
+            .filter(entry -> entry.state == State.HELD && entry.request.id().equals(query.holdId()))
+            .toList();
+    for (Entry entry : named) {
+      if (!entry.revoked) {
+        entry.revoked = true;
+        // A guest renews its holds until the news reaches it, so only it knows when they run out.
+        if (!entry.ofGuest) {
+          revocations.set(entry.claim.id(), leaseEnd);
         }
-        return List.of(entry.status());
+        entry.listener.lost(LockListener.BROKEN);
       }
     }
-    return List.of();
+    return named.stream().map(Entry::status).toList();
   }
 
   /** Answers an operator's question, as far as this member's claims go. */

@@ -85,6 +85,25 @@ class SharingTest {
   }
 
   @Test
+  void aBreakReachesAGuestWhoseOldSessionWasGrantedTheSameRequest() {
+    Script script = Script.settled(Scheme.CENTRAL, 1, 1);
+    SimulatedAttempt writer = script.hold(script.machine(0), "lock");
+    SimulatedAttempt reader = script.machine(1).request("lock", true, false, SHARED, 0);
+    script.pass(2 * ROUND_TRIP);
+    // Long enough for the guest to give up its session, but not for the member to.
+    script.split(1);
+    script.pass(LEASE * 7 / 10);
+    script.heal();
+    script.pass(5 * ROUND_TRIP);
+    writer.end();
+    script.within(2 * ROUND_TRIP, reader::isValid);
+
+    script.machine(0).breakHold(reader);
+    script.pass(ROUND_TRIP);
+    assertThat(reader.state()).isEqualTo(SimulatedAttempt.State.LOST);
+  }
+
+  @Test
   void aGuestIsShownMoreHoldersThanAFrameOrAWindowTakes() {
     Script script = Script.settled(Scheme.CENTRAL, 3, 1);
     List<SimulatedAttempt> permits = askAll(script, 4_502, 4_500, /* hurried= */ false);
