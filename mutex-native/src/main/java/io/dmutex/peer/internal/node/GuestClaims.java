@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * A claim is   Means                          When the session ends
  * unsent       no host knows of it
  * sent         the host has it, or queued it  it is unsent again, for the next host
- * accepted     its minimum is being recorded  it is lost
+ * accepted     its minimum is being recorded  it is lost, or refused if it does not wait
  * held         the host has granted it        it is lost
  * ending       End is sent, but not answered  it is over
  * </pre>
@@ -175,7 +175,12 @@ final class GuestClaims {
     for (Entry entry : List.copyOf(entries.values())) {
       if (entry.held || entry.accepted || entry.ending != null) {
         entry.cutShort = true;
-        entry.listener.lost(reason);
+        if (entry.accepted && !entry.held && !entry.acquire.request().waits()) {
+          // After "lost" it would try again, and could find the lock taken by itself.
+          refuseInDoubt(entry);
+        } else {
+          entry.listener.lost(reason);
+        }
         finish(entry);
       } else {
         entry.sentBefore |= entry.sentOn != null;
@@ -195,11 +200,15 @@ final class GuestClaims {
 
   private static void turnDown(Entry entry) {
     if (entry.sentBefore) {
-      String doubt = "its member stopped answering, and may have taken the lock for this attempt";
-      new NotGrantingException(doubt, /* lasting= */ true).reportTo(entry.listener);
+      refuseInDoubt(entry);
     } else {
       entry.listener.busy();
     }
+  }
+
+  private static void refuseInDoubt(Entry entry) {
+    String doubt = "its member stopped answering, and may have taken the lock for this attempt";
+    new NotGrantingException(doubt, /* lasting= */ true).reportTo(entry.listener);
   }
 
   private void finish(Entry entry) {

@@ -7,7 +7,6 @@ import static io.dmutex.spi.Limits.SHARED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dmutex.MutexInfo;
-import io.dmutex.peer.internal.algorithm.Message;
 import io.dmutex.peer.internal.algorithm.Scheme;
 import io.dmutex.peer.internal.node.LockStatus;
 import io.dmutex.peer.internal.node.MinimumTable;
@@ -18,7 +17,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -123,9 +121,7 @@ class MinimumHoldTest {
       Script script = Script.settled(scheme, 3, 1);
       SimulatedAttempt attempt =
           script.machine(machine).request("job", true, false, EXCLUSIVE, FOR_LONG);
-      AtomicInteger rows = new AtomicInteger();
-      tap(script, body -> rows.addAndGet(body instanceof MinimumTable.Add ? 1 : 0));
-      script.within(LEASE, () -> rows.get() > 0);
+      awaitRow(script);
       script.split(1 << machine);
       script.within(2 * LEASE, () -> attempt.state() == State.LOST);
       attempt.end();
@@ -136,6 +132,24 @@ class MinimumHoldTest {
       script.pass(LEASE);
       assertThat(list(script)).isEmpty();
     }
+  }
+
+  /** Told "lost", the engine would try again, and its own first try would make that "busy". */
+  @ParameterizedTest
+  @EnumSource
+  void aGuestsTryThatLosesItsMemberAfterAcceptingIsUnavailableAndLeavesNone(Scheme scheme) {
+    Script script = Script.settled(scheme, 3, 1);
+    SimulatedProcess guest = script.machine(3);
+    int host = script.hostOf(guest).machine();
+    SimulatedAttempt attempt = guest.request("job", false, false, EXCLUSIVE, FOR_LONG);
+    awaitRow(script);
+    script.network.cut(host, guest.machine());
+    script.network.cut(guest.machine(), host);
+
+    script.within(LEASE, () -> attempt.state() != State.WAITING);
+    assertThat(attempt.state()).isEqualTo(State.REFUSED);
+    attempt.end();
+    script.hold(guest, "job");
   }
 
   @Test
@@ -181,12 +195,15 @@ class MinimumHoldTest {
     return call.join();
   }
 
-  private static void tap(Script script, Consumer<Message> bodies) {
+  /** Lets time pass until a member begins to record a minimum. */
+  private static void awaitRow(Script script) {
+    AtomicInteger rows = new AtomicInteger();
     script.network.setTap(
         (from, to, frame) -> {
-          if (frame instanceof ReliableLink.Data data) {
-            bodies.accept(data.body());
+          if (frame instanceof ReliableLink.Data data && data.body() instanceof MinimumTable.Add) {
+            rows.incrementAndGet();
           }
         });
+    script.within(LEASE, () -> rows.get() > 0);
   }
 }
