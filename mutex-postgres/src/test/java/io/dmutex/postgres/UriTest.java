@@ -31,6 +31,7 @@ class UriTest extends PostgresTestBase {
           "POSTGRES://USER:a%20b+c@%2F@HOST/postgres/?sslmode=disable&connect_timeout=9",
           "postgresql://USER@HOST/postgres?password=a%20b+c@/&target_session_attrs=read-write",
           "postgresql://USER:a%20b+c%40%2F@DEAD, HOST/postgres?channel_binding=prefer",
+          "postgresql://USER:a%20b+c%40%2F@HOST,HOST/postgres",
           "jdbc:postgresql://HOST/postgres?user=USER&password=a+b%2Bc@/&currentSchema=app",
           "jdbc:postgresql://DEAD,HOST/postgres?user=USER&password=a+b%2Bc@/&loginTimeout=9"
               + "&targetServerType=secondary&preferQueryMode=simple&binaryTransfer=false"
@@ -49,6 +50,9 @@ class UriTest extends PostgresTestBase {
           postgresql://u:hunter2@h/d?leas=3s                    | Unknown option "leas"
           postgresql://u:hunter2@h/d?PGHOST=x                   | Unknown option "pghost"
           jdbc:postgresql://h/d?password=x&hunter2              | write '&' in a value as %26
+          jdbc:postgresql://h/d;user=u;password=hunter2         | begin with '?'
+          jdbc:postgresql://h/d&password=hunter2                | begin with '?'
+          jdbc:postgresql://h/d?user=u;password=hunter2         | joined by '&'
           postgresql://u:hunter2/x@h/d                          | write '/' as %2F
           postgresql://u:hunter2/d                              | must be a number
           postgresql://u:hunter2@h/d?schema=a;drop              | schema must be

@@ -14,6 +14,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGProperty;
 
@@ -22,6 +23,7 @@ public final class PostgresUri {
   static final Set<String> SCHEMES = Set.of("postgresql", "postgres", "jdbc:postgresql");
 
   private static final int DEFAULT_PORT = 5432;
+  private static final Pattern STRAY_PASSWORD = Pattern.compile("(?i)password\\s*=");
 
   /** Shown in messages. The client always looks for the primary, whatever the last one says. */
   private static final List<String> OWN_OPTIONS =
@@ -63,6 +65,12 @@ public final class PostgresUri {
     Optional<RotatingSecret> inLogin = userAlone ? Optional.empty() : uri.rotatingPassword();
     password = inOptions.or(() -> inLogin).orElse(null);
     userMayBeSecret = userAlone && password == null;
+    // The server would quote either of these in its refusal.
+    if (STRAY_PASSWORD.matcher(databaseName + " " + properties.get("user")).find()) {
+      throw new IllegalArgumentException(
+          "The URI has a password in its database or user. Options begin with '?' and are joined"
+              + " by '&'");
+    }
 
     settings =
         new PostgresSettings(
