@@ -108,7 +108,7 @@ create or replace function dmutex.hint(a dmutex.attempts, token bigint) returns 
 language plpgsql as $$
 begin
   perform pg_notify(
-    'dmutex_' || a.client, concat_ws(' ', encode(a.name, 'hex'), a.id, token, a.ticket));
+    'hints_' || a.client, concat_ws(' ', encode(a.name, 'hex'), a.id, token, a.ticket));
 end $$;
 
 -- Deletes a row unless it is fenced, and tells whether it did.
@@ -346,6 +346,9 @@ begin
     return 'GONE';
   end if;
   keeps_minimum := r.operation = 'release' and coalesce(mine.min_hold_until > b.now, false);
+  if mine.min_hold_until > b.now and not keeps_minimum then
+    set local synchronous_commit = local; -- Or a crash would bring the minimum back.
+  end if;
   if keeps_minimum or not dmutex.remove(r.id, r.name) then
     update dmutex.attempts a
     set state = 'released', expires = least(a.expires, b.now),
@@ -387,7 +390,8 @@ end $$;
 -- Differs after a restart, and in a copy of the data: either may be from an old backup.
 create or replace function dmutex.server() returns text language sql stable as $$
   select extract(epoch from pg_postmaster_start_time())::text || ' '
-    || 'dmutex.marker'::regclass::oid::text
+    || 'dmutex.marker'::regclass::oid::text || ' '
+    || split_part(pg_relation_filepath('dmutex.marker'), '/', -2) -- The database's oid.
 $$;
 
 -- Whether the server has come out of a crash, a standby's life or a backup since it started.
@@ -417,6 +421,7 @@ declare
   old dmutex.marker;
 begin
   delete from dmutex.marker returning * into old;
+  delete from dmutex.horizons; -- One above the numbers to come would hide their holders.
   m.reason := case
     when dmutex.has_recovered() then 'recovered'
     when split_part(old.server, ' ', 1) <> split_part(dmutex.server(), ' ', 1) then 'restarted'

@@ -195,7 +195,7 @@ class FieldCasesTest extends PostgresTestBase {
     Connection ear = closing(server.dataSource().getConnection());
     try (Statement statement = ear.createStatement()) {
       statement.execute("listen " + schema);
-      statement.execute("listen dmutex_" + sql("select client from #.attempts").get(0));
+      statement.execute("listen hints_" + sql("select client from #.attempts").get(0));
     }
 
     client.mutex("free").acquire(PATIENCE).close();

@@ -12,6 +12,7 @@ import io.dmutex.spi.Finding;
 import java.io.IOException;
 import java.io.InputStream;
 import java.sql.Connection;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
@@ -61,6 +62,21 @@ class SchemaTest extends PostgresTestBase {
   }
 
   @Test
+  void aFileThatWasRenamedByAPlainReplacementStillNotifies() throws Exception {
+    sql(file());
+    Hold hold = client("lease=1h").mutex("a").acquire(PATIENCE);
+    CompletableFuture<Hold> next = queue(client("lease=1h"), "a");
+    awaitSubscriptions(2);
+    CompletableFuture<Hold> last = queue(client("lease=1h"), "a");
+    awaitSubscriptions(3);
+
+    hold.close();
+
+    get(next).close();
+    assertThat(get(last).isValid()).isTrue();
+  }
+
+  @Test
   void aNewerSchemaIsNeitherUsedNorOverwritten() throws Exception {
     sql(file().replace("as $$ select 1 $$", "as $$ select 2 $$"));
 
@@ -84,7 +100,7 @@ class SchemaTest extends PostgresTestBase {
 
   private String file() throws IOException {
     try (InputStream in = PostgresFence.class.getResourceAsStream("schema.sql")) {
-      return new String(in.readAllBytes(), UTF_8).replaceAll("\\bdmutex\\b", schema);
+      return new String(in.readAllBytes(), UTF_8).replace("dmutex", schema);
     }
   }
 }

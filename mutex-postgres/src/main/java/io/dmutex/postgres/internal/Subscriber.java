@@ -58,7 +58,7 @@ final class Subscriber implements Runnable {
     this.database = database;
     this.listener = listener;
     intervals = new Intervals(settings.client().timing());
-    channel = "dmutex_" + client;
+    channel = "hints_" + client;
     listen = "listen " + channel + "; listen " + settings.schema();
     backoff = new Backoff(intervals.retryDelay(), intervals.heartbeat());
   }
