@@ -70,12 +70,63 @@ class ForgettingTest extends PostgresTestBase {
   }
 
   @Test
+  void aDeposedPrimaryThatComesBackIsNotUsed() throws Exception {
+    PostgresReplication servers = closing(PostgresReplication.start());
+    PostgresServer deposed = servers.primary();
+    servers.failOver();
+    FaultProxy network = closing(servers.primary().newProxy());
+    // So that no restart wait hides what the deposed one would grant.
+    String uri =
+        deposed.uri().replace(deposed.address(), deposed.address() + "," + network.address())
+            + "?restart-wait=0s";
+    MutexClient earlier = connect(uri);
+    earlier.mutex("a").acquire(PATIENCE);
+
+    deposed.restart();
+
+    assertThatThrownBy(() -> connect(uri).mutex("a").tryAcquire())
+        .hasMessageContainingAll("are both primaries", deposed.address(), network.address());
+    network.refuse();
+    assertThatThrownBy(() -> earlier.mutex("a").tryAcquire())
+        .hasMessageContaining("has been replaced");
+    network.heal();
+    earlier.mutex("b").acquire(PATIENCE);
+    assertThat(connect(servers.primary().uri()).admin().inspect("b")).isPresent();
+
+    deposed.sql("alter role all set default_transaction_read_only = on");
+    assertThat(connect(uri).mutex("a").tryAcquire()).isEmpty();
+  }
+
+  @Test
+  void aDatabaseThatIsPutBackFromATemplate() throws Exception {
+    sql("create database #");
+    String uri = own(server.uri().replaceFirst("/postgres$", "/" + schema));
+    try (MutexClient earlier = MutexClient.connect(uri + "&lease=2s")) {
+      earlier.mutex("a").acquire(PATIENCE).close();
+    }
+    sql("create database #_copy template #");
+    long token;
+    try (MutexClient later = MutexClient.connect(uri + "&lease=2s")) {
+      token = later.mutex("a").acquire(PATIENCE).fencingToken();
+    }
+
+    sql("drop database # with (force)");
+    sql("alter database #_copy rename to #");
+
+    assertThat(connect(uri, "lease=2s").mutex("a").acquire(PATIENCE).fencingToken())
+        .isGreaterThan(token);
+  }
+
+  @Test
   void aCrashThatLosesAGrantButNotAMinimumHold() throws Exception {
     // So that what is not flushed stays in the server's memory.
     server = closing(PostgresServer.builder().setting("wal_writer_delay", "10s").start());
     FaultProxy network = closing(server.newProxy());
     MutexClient cutOff = connect(server.uri(network));
     cutOff.mutex("nightly", AN_HOUR).acquire(PATIENCE).close();
+    cutOff.mutex("taken").acquire(PATIENCE);
+    assertThat(cutOff.allOf(List.of("given-back", "taken"), AN_HOUR).tryAcquire()).isEmpty();
+    await().until(() -> holdIds(cutOff, "given-back").isEmpty());
     Hold lost = cutOff.mutex("lost").acquire(PATIENCE);
     network.cut();
 
@@ -84,6 +135,7 @@ class ForgettingTest extends PostgresTestBase {
     MutexClient newcomer = connect(server.uri(), "lease=3s");
     assertThat(get(watch(newcomer, "lost", lost))).isFalse();
     assertThat(newcomer.mutex("nightly").tryAcquire()).isEmpty();
+    assertThat(newcomer.mutex("given-back").tryAcquire()).isPresent();
     network.heal();
   }
 
@@ -158,6 +210,20 @@ class ForgettingTest extends PostgresTestBase {
 
     assertThat(client.mutex("a").acquire(PATIENCE).fencingToken())
         .isGreaterThan(before.fencingToken());
+  }
+
+  @Test
+  void aHorizonThatWasCopiedWithoutItsSequenceHidesNoHolder() throws Exception {
+    MutexClient client = client("lease=1h", "restart-wait=0s");
+    MutexClient rival = client("lease=1h", "restart-wait=0s");
+    assertHandsOver(client, rival, "warm-up");
+
+    // As logical replication leaves it, from a server whose numbers were ahead of this clock.
+    sql(
+        "insert into #.horizons values ('a', 2 * nextval('#.numbers'), now()); delete from #.marker");
+
+    client.mutex("a").acquire(PATIENCE);
+    assertThat(rival.mutex("a").tryAcquire()).isEmpty();
   }
 
   /** Asks for a lock, and tells whether an old hold was valid beside the grant, or above it. */

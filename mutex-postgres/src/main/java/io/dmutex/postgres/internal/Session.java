@@ -156,10 +156,12 @@ public final class Session {
     // A pooler gives its client a process id of its own making.
     pooled =
         row(
-            "select pg_is_in_recovery(), pg_backend_pid()",
+            "select current_setting('transaction_read_only')::boolean, pg_backend_pid()",
             row -> {
               if (row.getBoolean(1)) {
-                throw new SQLException("it is a standby, and locks need the primary", "25006");
+                throw new SQLException(
+                    "it is a standby or read-only, and locks need the primary",
+                    SqlFailures.STANDBY);
               }
               return row.getInt(2) != driver.getBackendPID();
             });

@@ -16,6 +16,9 @@ final class SqlFailures {
   /** The SQL state of this module's own refusals that waiting will not cure. */
   static final String DENIED = "28000";
 
+  /** The SQL state with which this module refuses a standby. */
+  static final String STANDBY = "25006";
+
   /** A bad login, option or database; a lack of rights, bad SQL, or a refusal by schema.sql. */
   private static final Pattern DENIAL_STATES =
       Pattern.compile("28...|08004|22023|3D000|42501|42601|42939|P0001");
@@ -39,6 +42,10 @@ final class SqlFailures {
       }
     }
     return DENIAL_STATES.matcher(stateOf(e)).matches() || DENIAL_WORDS.matcher(reason(e)).find();
+  }
+
+  static boolean isStandby(SQLException e) {
+    return stateOf(e).equals(STANDBY);
   }
 
   /** Tells whether a call may have been committed all the same. */
