@@ -343,7 +343,8 @@ begin
   end if;
   select * into mine from dmutex.attempts a where a.id = r.id and a.name = r.name;
   if not found then
-    return 'GONE';
+    -- While forgotten holds may still be put back, a missing row does not show that one was lost.
+    return case when b.paused and not b.reopened then 'DONE' else 'GONE' end;
   end if;
   keeps_minimum := r.operation = 'release' and coalesce(mine.min_hold_until > b.now, false);
   if mine.min_hold_until > b.now and not keeps_minimum then

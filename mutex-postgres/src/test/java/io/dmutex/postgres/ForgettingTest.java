@@ -70,6 +70,26 @@ class ForgettingTest extends PostgresTestBase {
   }
 
   @Test
+  void aValidHoldThatIsReleasedBeforeItHasBeenPutBackIsNotCalledLost() throws Exception {
+    PostgresReplication servers = closing(PostgresReplication.start());
+    Route route = closing(servers.newRoute());
+    MutexClient client = connect(route.uri(), "lease=2m", "timeout=2m");
+    client.mutex("seen").acquire(PATIENCE).close();
+    servers.pauseReplication();
+    Hold unseen = client.mutex("unseen").acquire(PATIENCE);
+    route.faults().refuse();
+    servers.failOver();
+    // Or a release that may have reached the old connection would never count as lost.
+    assertThatThrownBy(() -> client.mutex("seen").tryAcquire(Duration.ofMillis(500)))
+        .isInstanceOf(MutexUnavailableException.class);
+
+    CompletableFuture<Void> released = unseen.releaseAsync();
+    route.faults().heal();
+
+    assertThat(released).succeedsWithin(PATIENCE);
+  }
+
+  @Test
   void aDeposedPrimaryThatComesBackIsNotUsed() throws Exception {
     PostgresReplication servers = closing(PostgresReplication.start());
     PostgresServer deposed = servers.primary();
