@@ -31,6 +31,20 @@ public interface Backend extends AutoCloseable {
   Attempt request(LockRequest request, LockListener listener);
 
   /**
+   * Tells whether an exclusive lock passes from one of this client's attempts to the next without a
+   * round trip, when no other place lies between them. The engine then gathers a name's waiters, so
+   * that they queue side by side.
+   */
+  default boolean passesLocally() {
+    return false;
+  }
+
+  /** Runs a task that makes several requests, now or soon, so that these travel together. */
+  default void together(Runnable requests) {
+    requests.run();
+  }
+
+  /**
    * Refuses a {@linkplain Limits limit} that this backend cannot keep, before any request is made.
    *
    * @throws UnsupportedOperationException with the reason

@@ -3,6 +3,7 @@ package io.dmutex.internal.engine;
 import io.dmutex.MutexEvent;
 import io.dmutex.internal.concurrent.Failures;
 import io.dmutex.spi.Holder;
+import io.dmutex.spi.Limits;
 import io.dmutex.spi.LockRequest;
 import io.dmutex.spi.RestartWaitException;
 import java.time.Duration;
@@ -101,6 +102,15 @@ final class Acquisition {
 
   boolean waits() {
     return waits;
+  }
+
+  /** Tells whether the lock could be passed on to it, and it can spare the time of a gathering. */
+  boolean mayBeGathered() {
+    return waits
+        && lock.limit() == Limits.EXCLUSIVE
+        && lock.minHoldMillis() == 0
+        && maxWait() >= 10 * Waiters.MAX_GATHERING
+        && engine.passesLocally;
   }
 
   long nanosLeft() {

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <ol>
  *   <li>A call past the client's limit is refused at once.
- *   <li>A waiter stays in the {@link LockTable} while enough of this client's are ahead of it.
+ *   <li>A waiter stays among its name's {@link Waiters} while enough of this client's are ahead of
+ *       it, or while it is being gathered.
  *   <li>Only so many requests await their first answer. That bounds every queue in the backend, and
  *       with it the time for which a renewal can be stuck behind new work.
  * </ol>
@@ -82,6 +83,17 @@ final class Admission {
         () -> {
           for (Claim next; (next = engine.table.nextToSend(name, maxSentPerName())) != null; ) {
             send(next);
+          }
+        });
+  }
+
+  /** Sees to it that the gathering which this claim has begun ends in time. */
+  void limitGathering(Claim first) {
+    engine.timer.after(
+        Waiters.MAX_GATHERING,
+        () -> {
+          if (engine.table.endGathering(first)) {
+            engine.backend.together(() -> sendWaiters(first.name()));
           }
         });
   }

@@ -81,7 +81,10 @@ final class Claim implements LockListener {
 
   /** Enters the lock table, on its way to the backend. Called once, even if it has been ended. */
   void begin() {
-    boolean sendNow = engine.register(this);
+    Waiters.Next next = engine.register(this);
+    if (next == Waiters.Next.GATHER) {
+      engine.admission.limitGathering(this);
+    }
     boolean endNow;
     synchronized (this) {
       registered = true;
@@ -91,7 +94,7 @@ final class Claim implements LockListener {
       finish(false);
     } else if (!engine.mayGoOn(acquisition)) {
       acquisition.cancel();
-    } else if (sendNow) {
+    } else if (next == Waiters.Next.SEND) {
       engine.admission.send(this);
     } else {
       // Those ahead of it may have run out of time.

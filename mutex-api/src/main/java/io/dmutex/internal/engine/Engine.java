@@ -28,6 +28,7 @@ final class Engine {
   volatile Backend backend;
 
   final long timeoutNanos;
+  final boolean passesLocally;
 
   /** A hold with more validity than this will be seen by the next sweep, and needs no timer. */
   final long horizonNanos;
@@ -59,6 +60,7 @@ final class Engine {
     this.backend = backend;
     this.threads = threads;
     timeoutNanos = backend.timing().timeout().toNanos();
+    passesLocally = backend.passesLocally();
     timer = threads.timer();
     deadlines = threads.deadlines();
     drain = new Drain(table, timer);
@@ -107,8 +109,8 @@ final class Engine {
     admission.checkRoomFor(lock, openClaims.get() + threads.callbackBacklog());
   }
 
-  /** Remembers a claim until it has ended, and tells whether to send it now. */
-  boolean register(Claim claim) {
+  /** Remembers a claim until it has ended, and says what to do with it now. */
+  Waiters.Next register(Claim claim) {
     openClaims.incrementAndGet();
     return table.addWaiter(claim, admission.maxSentPerName());
   }

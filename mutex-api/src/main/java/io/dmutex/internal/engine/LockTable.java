@@ -21,9 +21,14 @@ import org.jspecify.annotations.Nullable;
 final class LockTable {
   private final Map<String, Entry> entries = new ConcurrentHashMap<>();
 
-  /** Adds a claim as the last of its name's waiters, and tells whether to send it now. */
-  boolean addWaiter(Claim claim, int maxSent) {
+  /** Adds a claim as the last of its name's waiters. */
+  Waiters.Next addWaiter(Claim claim, int maxSent) {
     return change(claim.name(), entry -> entry.waiters.add(claim, entry.atLeastOne(maxSent)));
+  }
+
+  /** Ends the gathering that this claim began, and tells whether it was still going on. */
+  boolean endGathering(Claim first) {
+    return change(first.name(), entry -> entry.waiters.endGathering(first));
   }
 
   /** Turns a waiter into a grant, and tells whether other waiters are held back. */
@@ -108,13 +113,13 @@ final class LockTable {
     return collect(entry -> entry.owners.values());
   }
 
-  private boolean change(String name, Predicate<Entry> change) {
+  private <T> T change(String name, Function<Entry, T> change) {
     while (true) {
       Entry entry = entries.computeIfAbsent(name, unused -> new Entry());
       synchronized (entry) {
         // Otherwise another thread has just dropped it from the table.
         if (!entry.dropped) {
-          boolean result = change.test(entry);
+          T result = change.apply(entry);
           entry.dropped = entry.isEmpty() && entries.remove(name, entry);
           return result;
         }

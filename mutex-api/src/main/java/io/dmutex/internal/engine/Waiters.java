@@ -11,12 +11,29 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One client's waiters on one name: those that have been sent to the backend, and those that are
- * held back because they could not be served in time anyway.
+ * held back. A waiter is held back only behind one that has been sent, and for one of two reasons:
  *
- * <p>Without this, many short waits stop all grants. The first in the server's queue is then always
- * the one whose time is just running out, so each grant is withdrawn before it arrives.
+ * <ul>
+ *   <li>It is being gathered with others, so that they queue side by side and pass the lock on
+ *       without a round trip. That ends after {@link #MAX_GATHERING}, or when the last that was
+ *       sent has left the queue.
+ *   <li>It could not be served in time anyway. Without this, many short waits stop all grants. The
+ *       first in the server's queue is then always the one whose time is just running out, so each
+ *       grant is withdrawn before it arrives.
+ * </ul>
  */
 final class Waiters {
+  /** What becomes of a new waiter. */
+  enum Next {
+    SEND,
+    HOLD_BACK,
+    /** It is held back as the first of a gathering, whose end needs a timer. */
+    GATHER
+  }
+
+  /** Long enough to catch the threads of several turns, so that the groups grow. */
+  static final long MAX_GATHERING = MILLISECONDS.toNanos(10);
+
   /** A waiter is sent if it has this much time for each one that this client has ahead of it. */
   private static final long TIME_PER_WAITER_AHEAD = MILLISECONDS.toNanos(4);
 
@@ -34,16 +51,41 @@ final class Waiters {
   /** They are sent only if this client has no other waiter, so that a free lock is never "busy". */
   private Set<Claim> overtaken = Set.of();
 
-  /** Adds a claim as the last, and tells whether to send it now. */
-  boolean add(Claim claim, int maxSent) {
-    boolean send =
-        !claim.acquisition().waits() || (heldBack.isEmpty() && hasRoomFor(claim, maxSent));
-    if (!send && !hasUnsent()) {
+  /** While the claims that are held back are being gathered, the first that was. */
+  private @Nullable Claim gatheringBegunBy;
+
+  /** Adds a claim as the last. */
+  Next add(Claim claim, int maxSent) {
+    Acquisition call = claim.acquisition();
+    boolean beginsGathering =
+        heldBack.isEmpty()
+            && call.mayBeGathered()
+            && !sent.isEmpty()
+            && first(sent).acquisition().mayBeGathered();
+    if (!call.waits() || (heldBack.isEmpty() && !beginsGathering && hasRoomFor(claim, maxSent))) {
+      sent.add(claim);
+      return Next.SEND;
+    }
+    if (!hasUnsent()) {
       heldBack = new LinkedHashSet<>();
       overtaken = new LinkedHashSet<>(0);
     }
-    (send ? sent : heldBack).add(claim);
-    return send;
+    heldBack.add(claim);
+    if (beginsGathering) {
+      gatheringBegunBy = claim;
+    } else if (!call.mayBeGathered()) {
+      gatheringBegunBy = null; // It can neither wait for the others nor pass them.
+    }
+    return beginsGathering ? Next.GATHER : Next.HOLD_BACK;
+  }
+
+  /** Ends the gathering that this claim began, and tells whether it was still going on. */
+  boolean endGathering(Claim first) {
+    boolean going = first.equals(gatheringBegunBy);
+    if (going) {
+      gatheringBegunBy = null;
+    }
+    return going;
   }
 
   boolean remove(Claim claim) {
@@ -53,6 +95,10 @@ final class Waiters {
 
   /** Returns a claim that was held back and counts as sent from now on, or null. */
   @Nullable Claim nextToSend(int maxSent) {
+    if (gatheringBegunBy != null && !sent.isEmpty()) {
+      return null;
+    }
+    gatheringBegunBy = null;
     while (!heldBack.isEmpty() && isRunningOut(first(heldBack))) {
       move(heldBack, overtaken);
     }

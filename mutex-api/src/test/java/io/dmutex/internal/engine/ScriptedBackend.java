@@ -41,6 +41,7 @@ final class ScriptedBackend implements Backend {
       () -> CompletableFuture.completedFuture(Attempt.Ending.ENDED);
 
   volatile Timing timing;
+  volatile boolean passesLocally;
 
   ScriptedBackend(Timing timing) {
     this.timing = timing;
@@ -62,6 +63,11 @@ final class ScriptedBackend implements Backend {
   @Override
   public String describe() {
     return "the script";
+  }
+
+  @Override
+  public boolean passesLocally() {
+    return passesLocally;
   }
 
   @Override
