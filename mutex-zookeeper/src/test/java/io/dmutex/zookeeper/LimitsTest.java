@@ -120,7 +120,8 @@ class LimitsTest extends ZooKeeperTestBase {
     queue(client(), "a"); // Keeps the lock's node from being swept.
 
     proxy.stall();
-    IntStream.range(0, 500).forEach(i -> client.mutex("b").acquireAsync(PATIENCE));
+    // On one name they would be gathered first, and the last attempt would pass them.
+    IntStream.range(0, 500).forEach(i -> client.mutex("b" + i).acquireAsync(PATIENCE));
     CompletableFuture<Hold> endOfBurst = client.mutex("c").acquireAsync(PATIENCE);
     CompletableFuture<Void> released = hold.releaseAsync();
     proxy.heal();

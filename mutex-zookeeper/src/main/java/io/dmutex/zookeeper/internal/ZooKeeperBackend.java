@@ -101,6 +101,17 @@ public final class ZooKeeperBackend implements Backend {
   }
 
   @Override
+  public boolean passesLocally() {
+    return true;
+  }
+
+  @Override
+  public void together(Runnable requests) {
+    // Each request is then a task behind this one, and they run without a gap.
+    scheduler.execute(requests);
+  }
+
+  @Override
   public CompletableFuture<Optional<MutexInfo>> inspect(String name) {
     return admin.inspect(name);
   }

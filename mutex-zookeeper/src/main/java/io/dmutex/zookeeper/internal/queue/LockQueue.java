@@ -30,6 +30,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.data.Stat;
@@ -54,14 +55,16 @@ import org.slf4j.LoggerFactory;
  *
  * <ol>
  *   <li>a listing on this connection has shown its node, and so every node ahead of it;
- *   <li>{@link QueueRule} allows it, given those of them that are not known to be gone, and a
- *       current {@link MinHoldView};
+ *   <li>{@link QueueRule} allows it, given those of them that are neither known to be gone nor
+ *       LEAVING, and a current {@link MinHoldView};
  *   <li>its own node is known to exist still, from that very listing or from a watch;
  *   <li>the session is valid for long enough, and the marker is open; and
  *   <li>its own minimum hold, if it has one, is recorded.
  * </ol>
  *
- * <p>Only the first waiter looks ahead, so the others cost the server little but their nodes.
+ * <p>Only the first waiter looks ahead, so the others cost the server little but their nodes. One
+ * that stands right behind a node of this client is listed and watched early. It then meets all of
+ * the above at the moment when that entry ends, and the lock passes without a round trip.
  */
 final class LockQueue {
   private static final Logger LOG = LoggerFactory.getLogger(LockQueue.class);
@@ -211,6 +214,7 @@ final class LockQueue {
 
   private final PredecessorWatcher predecessors;
   private final MinHoldView minHolds;
+  private final GroupCount groupCount;
 
   /** Set while the lock's sequence numbers are used up. No node is created until it is done. */
   private @Nullable SequenceReset sequenceReset;
@@ -232,6 +236,7 @@ final class LockQueue {
         new MinHoldView(session, queues.layout(), path, this::advance, this::refuseFirstWaiter);
     this.predecessors =
         new PredecessorWatcher(path, this::nodeGone, this::advance, this::refuseFirstWaiter);
+    this.groupCount = new GroupCount(session.scheduler(), this::sendCount);
   }
 
   // ---- Joining: UNSENT, CREATING, WAITING ----
@@ -276,19 +281,27 @@ final class LockQueue {
     }
     entry.state = State.CREATING;
     entry.position = Position.COUNTING;
-    pipeline.stat(path, count -> countAnswered(entry, count, pipeline));
-    if (listsWithoutCount(entry)) {
-      sendListing(pipeline);
+    if (waitsBehindOwnWaiter(entry)) {
+      groupCount.add(entry, pipeline);
+    } else if (listsWithoutCount(entry)) {
+      sendListing(pipeline, count -> countAnswered(entry, count, 0, pipeline));
     } else {
-      minHolds.count(pipeline, this::minHoldsCounted);
+      sendCount(List.of(entry), pipeline);
     }
   }
 
-  /** A count cannot show that there is room beside other holders. */
+  private boolean waitsBehindOwnWaiter(Entry entry) {
+    return entry.request.isExclusive()
+        && entry.request.waits()
+        && (!waiting.isEmpty() || !entry.equals(joining.iterator().next()));
+  }
+
+  /** A count cannot show that there is room beside other holders, nor whom to wait for. */
   private boolean listsWithoutCount(Entry entry) {
     // Our own client accepts any listing. A borrowed one would lose its connection to a long one.
-    return !entry.request.isExclusive()
+    return (!entry.request.isExclusive() || parent.lastCount() > 1)
         && !queues.client().isShared()
+        && parent.lastCount() <= SHORT_QUEUE
         && joining.size() + queued.size() + predecessors.nodes().size() <= SHORT_QUEUE;
   }
 
@@ -341,6 +354,7 @@ final class LockQueue {
   private void created(Entry entry, NodeName node, long czxid, Pipeline pipeline) {
     if (node.hasUsableSequence()) {
       enqueue(entry, node, czxid);
+      prepareForPass(entry, pipeline);
       return;
     }
     // Later nodes might sort before this one. Give it back, and have the numbers start again.
@@ -415,14 +429,28 @@ final class LockQueue {
   // listing would break the connection. A count of the minimum holds follows either, since a
   // node that they do not show may have left one.
 
-  private void countAnswered(Entry entry, Reply<Stat> count, Pipeline pipeline) {
+  private void sendCount(List<Entry> group, Pipeline pipeline) {
+    pipeline.stat(
+        path,
+        count -> {
+          for (int i = 0; i < group.size(); i++) {
+            countAnswered(group.get(i), count, group.size() - 1 - i, pipeline);
+          }
+        });
+    minHolds.count(pipeline, this::minHoldsCounted);
+  }
+
+  /** Takes in a count that followed the entry's create, and those of so many {@code later} ones. */
+  private void countAnswered(Entry entry, Reply<Stat> count, int later, Pipeline pipeline) {
     if (count.ok()) {
       parent.seen(count.value());
     }
     if (entry.state != State.WAITING) {
       return;
     }
-    entry.position = Position.UNKNOWN;
+    if (entry.position == Position.COUNTING) {
+      entry.position = Position.UNKNOWN;
+    }
     if (!count.ok()) {
       parentUnreadable(entry, count);
       return;
@@ -431,11 +459,14 @@ final class LockQueue {
     if (children == 1 && count.value().getPzxid() == entry.czxid) {
       // Its create was the last change among the children, so the only child is its own.
       listed(new HashSet<>(Set.of(entry.node())));
-    } else if (children > SizeLimits.MAX_QUEUE_LENGTH) {
+    } else if (children - later > SizeLimits.MAX_QUEUE_LENGTH) {
       refuse(entry, SizeLimits.queueTooLong(path, children));
     } else if (!entry.equals(firstWaiter())) {
       if (entry.request.isExclusive()) {
         blocked(entry);
+      }
+      if (children <= SHORT_QUEUE && listingsInFlight == 0 && needsListingForPass(entry)) {
+        list(count, pipeline);
       }
     } else if (followsListedNode(entry, count.value())
         && minHolds.isCurrent()
@@ -454,11 +485,35 @@ final class LockQueue {
 
   /** Tells whether nobody has joined between it and a listed node, so that no listing is needed. */
   private boolean followsListedNode(Entry entry, Stat lockNode) {
-    Map.Entry<NodeName, Entry> before = queued.lowerEntry(entry.node());
+    Entry before = ownEntryRightAhead(entry);
     return before != null
-        && before.getValue().position == Position.LISTED
-        && before.getKey().sequence() + 1 == entry.node().sequence()
-        && lockNode.getCzxid() < before.getValue().czxid;
+        && before.position == Position.LISTED
+        && lockNode.getCzxid() < before.czxid;
+  }
+
+  private @Nullable Entry ownEntryRightAhead(Entry entry) {
+    Map.Entry<NodeName, Entry> before = queued.lowerEntry(entry.node());
+    return before != null && before.getKey().sequence() + 1 == entry.node().sequence()
+        ? before.getValue()
+        : null;
+  }
+
+  /** Tells whether the lock is likely to pass to it from an entry of this client. */
+  private boolean awaitsPass(Entry entry) {
+    return entry.state == State.WAITING
+        && entry.request.isExclusive()
+        && entry.request.waits()
+        && ownEntryRightAhead(entry) != null;
+  }
+
+  private boolean needsListingForPass(Entry entry) {
+    return entry.position == Position.UNKNOWN && awaitsPass(entry);
+  }
+
+  private void prepareForPass(Entry entry, Pipeline pipeline) {
+    if (awaitsPass(entry)) {
+      watchOwnNode(entry, pipeline);
+    }
   }
 
   private void countAndList(Pipeline pipeline) {
@@ -483,16 +538,16 @@ final class LockQueue {
     } else if (count.value().getNumChildren() > NodeName.MAX_LISTABLE) {
       refuse(first, SizeLimits.queueTooLong(path, count.value().getNumChildren()));
     } else {
-      sendListing(pipeline);
+      sendListing(pipeline, unused -> {});
     }
   }
 
-  private void sendListing(Pipeline pipeline) {
+  private void sendListing(Pipeline pipeline, Consumer<Reply<Stat>> onCount) {
     listingsInFlight++;
     if (hasSemaphore) {
       pipeline.stat(path + "/" + CuratorRecipes.SEMAPHORE_LEASES, this::semaphoreAnswered);
     }
-    pipeline.children(path, this::listAnswered);
+    pipeline.statAndChildren(path, onCount, this::listAnswered);
     minHolds.count(pipeline, this::minHoldsCounted);
   }
 
@@ -933,6 +988,7 @@ final class LockQueue {
         nodeDeleted(entry);
       }
     }
+    waiting.values().forEach(entry -> prepareForPass(entry, pipeline));
     for (Entry entry : List.copyOf(joining)) {
       recoverCreate(entry, nodes.get(entry.request.id()), pipeline);
     }

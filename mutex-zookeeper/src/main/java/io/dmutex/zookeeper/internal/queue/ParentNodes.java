@@ -96,6 +96,9 @@ final class ParentNodes {
     /** Its {@code czxid} if we created it, or else zero. */
     private long createdAs;
 
+    /** How many children it had when they were last counted. */
+    private int children;
+
     private ParentNode(String path) {
       this.path = path;
     }
@@ -129,8 +132,16 @@ final class ParentNodes {
       expected = false;
     }
 
-    /** Notes if someone else has replaced the node, which is then not ours to remove. */
+    /** Returns the length of its queue at the last count, or zero. It is only a hint. */
+    int lastCount() {
+      return children;
+    }
+
+    /**
+     * Notes a count, and if someone else has replaced the node, which is then not ours to remove.
+     */
     void seen(Stat stat) {
+      children = stat.getNumChildren();
       if (stat.getCzxid() != createdAs) {
         createdAs = 0;
       }

@@ -32,12 +32,19 @@ import java.util.stream.Stream;
  * <p>With no more than that, it would learn of a deletion and then have to ask whether an earlier
  * node is left. So it also watches the node that would take the farthest blocker's place. It asks
  * when the first of them goes, while the rest still block it, and the hand-over needs no request.
+ * Readers leave in any order and often at once, so an exclusive waiter watches a short row of them
+ * whole.
+ *
+ * <p>A waiter does not count its own client's nodes that are being deleted. Those hold nothing and
+ * never will, and everyone else waits for them a little longer than needed.
  */
 public final class QueueRule {
+  private static final int MAX_WATCHED_READERS = 16;
+
   enum Verdict {
     /** There is room for it. */
     MAY_HOLD,
-    /** Only this client's releases are in its way. They are under way, so this is not "busy". */
+    /** Only this client's releases that may leave a minimum hold are in its way: not "busy" yet. */
     AWAITS_RELEASE,
     /** Others hold the lock or want it. */
     BLOCKED
@@ -103,14 +110,28 @@ public final class QueueRule {
 
     List<NodeName> blockers = blockers(waiter, ahead.get().filter(stays));
     if (blockers.isEmpty()) {
-      boolean hasRoom = blockers(waiter, ahead.get()).isEmpty();
+      boolean hasRoom =
+          blockers(waiter, ahead.get().filter(stays.or(NodeName::hasMinHold))).isEmpty();
       return hasRoom ? Decision.MAY_HOLD : new Decision(Verdict.AWAITS_RELEASE, Set.of(), false);
     }
     NodeName farthest = blockers.get(blockers.size() - 1);
     Set<NodeName> watch = new LinkedHashSet<>(blockers);
     watch.addAll(blockers(waiter, ahead.get().filter(stays).filter(it -> !it.equals(farthest))));
+    if (waiter.limit() == Limits.EXCLUSIVE) {
+      watch.addAll(shortRowOfReaders(othersAhead));
+    }
     watch.removeIf(node -> !others.contains(node));
     return new Decision(Verdict.BLOCKED, watch, !watch.containsAll(othersAhead));
+  }
+
+  /** Returns the shared nodes with which these begin, or none if they are too many to watch. */
+  private static List<NodeName> shortRowOfReaders(Set<NodeName> nearestFirst) {
+    List<NodeName> row =
+        nearestFirst.stream()
+            .takeWhile(node -> node.limit() == Limits.SHARED)
+            .limit(MAX_WATCHED_READERS + 1)
+            .toList();
+    return row.size() <= MAX_WATCHED_READERS ? row : List.of();
   }
 
   /** Returns the first few nodes that leave no room for the waiter; none if there is room. */

@@ -173,6 +173,23 @@ public final class Pipeline {
     getChildren(path, null, then);
   }
 
+  /** Does the same, and first gives the node's counters, which come in the same reply. */
+  public void statAndChildren(
+      String path, Consumer<Reply<Stat>> first, Consumer<Reply<List<String>>> then) {
+    record Both(Stat stat, List<String> names) {}
+    this.<Both>send(
+        reply -> {
+          first.accept(new Reply<>(reply.code(), reply.ok() ? reply.value().stat() : null));
+          then.accept(new Reply<>(reply.code(), reply.ok() ? reply.value().names() : null));
+        },
+        answer ->
+            handle.getChildren(
+                path,
+                false,
+                (code, p, c, names, stat) -> answer.give(code, new Both(stat, names)),
+                null));
+  }
+
   /** Lists a node's children, and watches for the next change among them. */
   public void watchChildren(String path, Consumer<Reply<List<String>>> then) {
     getChildren(path, watcher, then);

@@ -31,8 +31,9 @@ class QueueRuleTest {
 
   /**
    * A queue is drawn from its head: W is the waiter, o another client's node, h a node that this
-   * client keeps, l one that it is deleting, and m a minimum hold whose node is gone. The limits
-   * are a count, or s for shared. The watched nodes are given by their index.
+   * client keeps, l one that it is deleting, k such a one that may leave a minimum hold, and m a
+   * minimum hold whose node is gone. The limits are a count, or s for shared. The watched nodes are
+   * given by their index.
    */
   @ParameterizedTest
   @CsvSource(
@@ -46,16 +47,20 @@ class QueueRuleTest {
           oooW   | 1111   | BLOCKED        | 2 1   | true
           hW     | 11     | BLOCKED        |       | false
           hlW    | 111    | BLOCKED        |       | false
-          lW     | 11     | AWAITS_RELEASE |       | false
-          llWo   | 1111   | AWAITS_RELEASE |       | false
+          lW     | 11     | MAY_HOLD       |       | false
+          kW     | 11     | AWAITS_RELEASE |       | false
+          klW    | 111    | AWAITS_RELEASE |       | false
+          llWo   | 1111   | MAY_HOLD       |       | false
           loW    | 111    | BLOCKED        | 1     | false
           ololW  | 11111  | BLOCKED        | 2 0   | false
           ohoWo  | ssss1  | MAY_HOLD       |       | false
-          oooW   | sss1   | BLOCKED        | 2 1   | true
+          oooW   | sss1   | BLOCKED        | 2 1 0 | false
+          ooooW  | s1ss1  | BLOCKED        | 3 2   | true
           oooooW | 11s1ss | BLOCKED        | 3 1   | true
           ooW    | 333    | MAY_HOLD       |       | false
           ooooW  | 22222  | BLOCKED        | 3 2 1 | true
-          olW    | 222    | AWAITS_RELEASE |       | false
+          olW    | 222    | MAY_HOLD       |       | false
+          okW    | 222    | AWAITS_RELEASE |       | false
           ooW    | 244    | BLOCKED        | 1 0   | false
           mW     | 11     | BLOCKED        |       | false
           mW     | ss     | MAY_HOLD       |       | false
@@ -67,7 +72,7 @@ class QueueRuleTest {
     List<NodeName> nodes = new ArrayList<>();
     for (int i = 0; i < drawn.length(); i++) {
       int limit = limits.charAt(i) == 's' ? Limits.SHARED : limits.charAt(i) - '0';
-      nodes.add(queue.add(drawn.charAt(i), node(i, limit)));
+      nodes.add(queue.add(drawn.charAt(i), node(i, limit, drawn.charAt(i) == 'k')));
     }
     Set<NodeName> watched =
         watch == null
@@ -95,10 +100,12 @@ class QueueRuleTest {
         queue -> {
           boolean fits = fits(queue.waiter, queue.ahead());
           List<NodeName> staying = queue.ahead();
+          staying.removeIf(node -> queue.leaving.contains(node) && !node.hasMinHold());
+          boolean mayHold = fits(queue.waiter, staying);
           staying.removeAll(queue.leaving);
           Verdict otherwise =
               fits(queue.waiter, staying) ? Verdict.AWAITS_RELEASE : Verdict.BLOCKED;
-          assertThat(queue.decide().verdict()).isEqualTo(fits ? Verdict.MAY_HOLD : otherwise);
+          assertThat(queue.decide().verdict()).isEqualTo(mayHold ? Verdict.MAY_HOLD : otherwise);
 
           NavigableSet<NodeName> all = new TreeSet<>(queue.own);
           all.addAll(queue.others);
@@ -140,6 +147,15 @@ class QueueRuleTest {
         .hasSize(2);
   }
 
+  @Test
+  void aWriterWatchesOnlyTwoOfALongRowOfReaders() {
+    Queue queue = new Queue();
+    IntStream.range(0, 17).forEach(i -> queue.add('o', node(i, Limits.SHARED)));
+    queue.add('W', node(17, Limits.EXCLUSIVE));
+
+    assertThat(queue.decide().watch()).hasSize(2);
+  }
+
   /** The rule as the manual words it. */
   private static boolean fits(NodeName waiter, Collection<NodeName> ahead) {
     return ahead.size() < waiter.limit()
@@ -155,8 +171,9 @@ class QueueRuleTest {
       for (int i = 0; i < ahead + 3; i++) {
         int limit = random.nextInt(4) > 0 ? usual : LIMITS[random.nextInt(LIMITS.length)];
         String kinds = i < ahead ? "oooohlm" : i == ahead ? "W" : "oh";
-        NodeName node = queue.add(kinds.charAt(random.nextInt(kinds.length())), node(i, limit));
-        if (random.nextInt(6) == 0) {
+        NodeName node = node(i, limit, random.nextInt(3) == 0);
+        queue.add(kinds.charAt(random.nextInt(kinds.length())), node);
+        if (node.hasMinHold() && random.nextBoolean()) {
           queue.minHolds.add(node);
         }
       }
@@ -168,10 +185,21 @@ class QueueRuleTest {
     }
   }
 
-  /** The ids fall as the numbers rise, so that an order by whole names would be wrong. */
   private static NodeName node(int sequence, int limit) {
+    return node(sequence, limit, false);
+  }
+
+  /** The ids fall as the numbers rise, so that an order by whole names would be wrong. */
+  private static NodeName node(int sequence, int limit, boolean hasMinHold) {
     LockRequest request =
-        new LockRequest("a", "id" + (999 - sequence), new Holder("h", 1, ""), true, 0, limit, 0);
+        new LockRequest(
+            "a",
+            "id" + (999 - sequence),
+            new Holder("h", 1, ""),
+            true,
+            0,
+            limit,
+            hasMinHold ? 1 : 0);
     return new NodeName(NodeName.prefixFor(request) + "%010d".formatted(sequence));
   }
 
@@ -184,7 +212,7 @@ class QueueRuleTest {
 
     NodeName add(char kind, NodeName node) {
       (kind == 'o' ? others : kind == 'm' ? minHolds : own).add(node);
-      if (kind == 'l') {
+      if (kind == 'l' || kind == 'k') {
         leaving.add(node);
       } else if (kind == 'W') {
         waiter = node;
