@@ -27,12 +27,22 @@ public final class ThreadHolds {
 
   /** Returns the holds, the innermost first. */
   public static Stream<HoldView> all() {
-    return Stream.iterate(TOP.get(), Objects::nonNull, Frame::outer).map(Frame::hold);
+    return frames().filter(Frame::annotated).map(frame -> (HoldView) frame.hold());
+  }
+
+  /** Returns {@link #all} and the holds of {@link #pushGiven}, the innermost first. */
+  public static Stream<Hold> withGiven() {
+    return frames().map(Frame::hold);
   }
 
   /** Notes that a body begins. */
   public static void push(HoldView hold) {
-    TOP.set(new Frame(hold, TOP.get()));
+    TOP.set(new Frame(hold, /* annotated= */ true, TOP.get()));
+  }
+
+  /** Notes that a body begins whose caller brings the hold. Only {@code CurrentHold} sees it. */
+  public static void pushGiven(Hold hold) {
+    TOP.set(new Frame(hold, /* annotated= */ false, TOP.get()));
   }
 
   /** Notes that the innermost body has returned. */
@@ -40,5 +50,9 @@ public final class ThreadHolds {
     TOP.set(Objects.requireNonNull(TOP.get()).outer());
   }
 
-  private record Frame(HoldView hold, @Nullable Frame outer) {}
+  private static Stream<Frame> frames() {
+    return Stream.iterate(TOP.get(), Objects::nonNull, Frame::outer);
+  }
+
+  private record Frame(Hold hold, boolean annotated, @Nullable Frame outer) {}
 }
