@@ -26,6 +26,9 @@ public final class MutexClients {
       Map.ofEntries(
           Map.entry("redis", "mutex-redis"),
           Map.entry("rediss", "mutex-redis"),
+          Map.entry("redis+ssl", "mutex-redis"),
+          Map.entry("valkey", "mutex-redis"),
+          Map.entry("valkeys", "mutex-redis"),
           Map.entry("redis-sentinel", "mutex-redis"),
           Map.entry("rediss-sentinel", "mutex-redis"),
           Map.entry("redis-cluster", "mutex-redis"),
@@ -33,6 +36,7 @@ public final class MutexClients {
           Map.entry("redlock", "mutex-redis"),
           Map.entry("redlocks", "mutex-redis"),
           Map.entry("zookeeper", "mutex-zookeeper"),
+          Map.entry("zk", "mutex-zookeeper"),
           Map.entry("postgresql", "mutex-postgres"),
           Map.entry("postgres", "mutex-postgres"),
           Map.entry("jdbc:postgresql", "mutex-postgres"),
@@ -54,12 +58,25 @@ public final class MutexClients {
 
   /** Returns a client for the backend that the URI's scheme names. */
   public static MutexClient connect(String uri) {
+    return connect(MutexUri.parse(uri));
+  }
+
+  /** Like {@link #connect(String)}, for a URI that has been read and perhaps added to. */
+  public static MutexClient connect(MutexUri uri) {
     return open(() -> openBackend(uri));
+  }
+
+  /** Returns the artifact that has a scheme's backend, whether or not it is installed. */
+  public static Optional<String> moduleOf(MutexUri uri) {
+    return Optional.ofNullable(MODULE_BY_SCHEME.get(uri.scheme()));
   }
 
   /** Opens the backend that the URI's scheme names. */
   public static Backend openBackend(String uri) {
-    MutexUri parsed = MutexUri.parse(uri);
+    return openBackend(MutexUri.parse(uri));
+  }
+
+  private static Backend openBackend(MutexUri parsed) {
     Set<String> installed = new TreeSet<>();
     for (BackendProvider provider : providers()) {
       if (provider.schemes().contains(parsed.scheme())) {

@@ -34,6 +34,25 @@ class BadInputTest extends RedisTestBase {
           rediss://:s3cret@a?tls=false                  | asks for TLS
           redis://:s3cret@a?verify-hostname&tls=no      | asks for TLS
           redis-sentinel://a?sentinel-password=s3cret   | needs master=
+          redis-sentinel://a?sentinel-password=x#s3cret | needs master=
+          redis-sentinel://a/0#                         | needs master=
+          redis-sentinel://a#m&sentinel-password=s3cret | must begin with '?'
+          redis-sentinel://a#m?master=n                 | two different values
+          redis-sentinel://a?sentinelMasterId=m#n       | two different values
+          redis-sentinel://a?sentinelMasterId=m;db=2    | Join options with '&'
+          redis://:s3cret@a:26379/0#m                   | only redis-sentinel://
+          redis://:s3cret@a?sentinelMasterId=m          | Unknown option "sentinelmasterid"
+          redis://:s3cret@a/1?db=2                      | different databases
+          redis://:s3cret@a?db=1&database=2             | two different values
+          redis://:s3cret@a?db=                         | database must be
+          redis://:s3cret@a?clientName=shop;db=2        | Join options with '&'
+          redis://:s3cret@a?clientName=my%20shop        | without spaces
+          redis://:s3cret@a?verifyPeer=FULL             | verifyPeer needs a scheme with TLS
+          rediss://:s3cret@a?verifyPeer=NONE            | always verified
+          rediss://a?verifyPeer=CA&verify-hostname      | disagree
+          rediss://:s3cret@a?ssl_cert_reqs=none         | Unknown option "ssl_cert_reqs"
+          valkeys://:s3cret@a?ssl=false                 | asks for TLS
+          redis-cluster://:s3cret@a?db=1                | only database 0
           redis-cluster://:s3cret@a/1                   | only database 0
           redis-cluster://:s3cret@a?address-map=b       | must list pairs
           redlock://:s3cret@a,b                         | at least three

@@ -82,6 +82,37 @@ class ClientChoiceTest {
         withRedis.withPropertyValues("dmutex.uri=memory://choice", "dmutex.redis.prefix=x"));
   }
 
+  @Test
+  void propertiesCompleteAUriThatAPlatformHandsOut() {
+    try (RedisServer redis = RedisServer.startLocal()) {
+      runner
+          .withPropertyValues(
+              "dmutex.uri=valkey://" + redis.address(),
+              "dmutex.redis.prefix=a b&c+%#:",
+              "dmutex.lease=1h",
+              "dmutex.timeout=60s")
+          .run(
+              context -> {
+                context.getBean(MutexClient.class).mutex("x").acquire(TIMEOUT);
+                assertThat(Long.valueOf(redis.command("PTTL", "a b&c+%#:x").get(0)))
+                    .isGreaterThan(Duration.ofMinutes(30).toMillis());
+              });
+    }
+  }
+
+  @Test
+  void aRootCompletesAZooKeeperUri() {
+    try (ZooKeeperServer server = ZooKeeperServer.startLocal()) {
+      assertLocksAt(
+          "zookeeper://" + server.address() + "/shop/locks?timeout=60s&restart-wait=0s",
+          runner.withPropertyValues(
+              "dmutex.uri=zk://" + server.address() + "/",
+              "dmutex.zookeeper.root=/shop/locks/",
+              "dmutex.restart-wait=0s",
+              "dmutex.timeout=60s"));
+    }
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"lettuce", "jedis"})
   void followsTheApplicationsRedisSettings(String client) {
@@ -282,11 +313,14 @@ class ClientChoiceTest {
       dmutex.uri=redis://:hunter2@HOST?lease=10           | Bad property dmutex.uri: lease must be
       dmutex.url=redis://:hunter2@HOST                    | Unknown property dmutex.url
       dmutex.uri=memory://a dmutex.max-wait=20            | Bad property dmutex.max-wait
-      dmutex.uri=redis://HOST dmutex.redis.prefix=x       | dmutex.redis.prefix has no effect beside dmutex.uri
+      dmutex.uri=zk://HOST dmutex.redis.prefix=x          | dmutex.redis.prefix has no effect beside a dmutex.uri with zk://
+      dmutex.uri=zk://HOST/a dmutex.zookeeper.root=/b     | dmutex.zookeeper.root: dmutex.uri sets the root too
+      dmutex.uri=redis://HOST?lease=5s dmutex.lease=9s    | dmutex.lease: dmutex.uri sets the lease too
+      dmutex.uri=redis://:hunter2@HOST dmutex.lease=9     | Bad property dmutex.lease: lease must be
       dmutex.timeout=10                                   | Bad property dmutex.timeout: timeout must be
       dmutex.lease=1ms                                    | Bad property dmutex.lease
       dmutex.restart-wait=25h                             | Bad property dmutex.restart-wait: restart-wait must be
-      dmutex.uri=redis://HOST dmutex.restart-wait=0s      | dmutex.restart-wait has no effect beside dmutex.uri
+      dmutex.uri=central://HOST dmutex.restart-wait=0s    | dmutex.restart-wait has no effect beside
       dmutex.token-floor=-1                               | Bad property dmutex.token-floor
       dmutex.redis.wake-spring=maybe                      | Bad property dmutex.redis.wake-spring
       dmutex.postgres.schema=locks                        | dmutex.postgres.schema has no effect

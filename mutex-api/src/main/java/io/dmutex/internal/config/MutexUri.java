@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dmutex.internal.text.Names;
 import java.net.URLDecoder;
+import java.net.URLEncoder;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -33,22 +34,28 @@ public final class MutexUri {
           Pattern.DOTALL);
   private static final Pattern JDBC_WITHOUT_HOST = Pattern.compile("(?i)^(jdbc:\\w+:)(?!//)/?");
 
+  private static final Pattern FRAGMENT = Pattern.compile("#([^?&]*)");
+  private static final Pattern IN_A_SECRET = Pattern.compile("(?is).*(password|secret)\\s*=[^&]*");
+
   private final String scheme;
   private final @Nullable String credentials;
   private final String authority;
   private final String path;
+  private final String decodedPath;
+  private final String query;
   private final Map<String, String> options = new LinkedHashMap<>();
-  private final boolean queryHasAtSign;
   private final Set<String> givenTwice = new HashSet<>();
 
-  private MutexUri(Matcher form) {
-    scheme = form.group("scheme").toLowerCase(Locale.ROOT);
-    credentials = form.group("credentials");
-    authority = form.group("authority").strip();
-    path = decode(withoutOuterSlashes(form.group("path").strip()), "The URI's path");
-    String query = Objects.requireNonNullElse(form.group("query"), "");
-    queryHasAtSign = query.contains("@");
-    readOptions(query);
+  /** Takes the parts as they are written, with their escapes. */
+  private MutexUri(
+      String scheme, @Nullable String credentials, String authority, String path, String query) {
+    this.scheme = scheme;
+    this.credentials = credentials;
+    this.authority = authority.strip();
+    this.path = withoutOuterSlashes(path.strip());
+    this.query = query;
+    decodedPath = decode(this.path, "The URI's path");
+    readOptions();
   }
 
   /** Splits a URI into its parts. */
@@ -64,7 +71,54 @@ public final class MutexUri {
     if (form.group("path").contains("@")) {
       throw strayAtSign();
     }
-    return new MutexUri(form);
+    return new MutexUri(
+        form.group("scheme").toLowerCase(Locale.ROOT),
+        form.group("credentials"),
+        form.group("authority"),
+        form.group("path"),
+        Objects.requireNonNullElse(form.group("query"), ""));
+  }
+
+  /** Returns a copy with one more option. */
+  public MutexUri withOption(String name, String value) {
+    return new MutexUri(
+        scheme, credentials, authority, path, query + "&" + name + "=" + encode(value));
+  }
+
+  /** Returns a copy with another {@link #path}, which is taken as it is. */
+  public MutexUri withPath(String other) {
+    return new MutexUri(scheme, credentials, authority, encode(other), query);
+  }
+
+  /** Returns a copy in which an option that is written as {@code alias} has that name. */
+  public MutexUri withAlias(String alias, String name) {
+    String renamed = query.replaceAll("(?i)(?<=^|&)\\s*" + alias + "\\s*(?=[=&]|$)", name);
+    return new MutexUri(scheme, credentials, authority, path, renamed);
+  }
+
+  /**
+   * Returns a copy in which {@code #value} has become that option. A '#' in an option's value stays
+   * text if the URI has that option already, and always does in a secret.
+   */
+  public MutexUri withFragmentAs(String name) {
+    String rest = authority + "/" + path + "?" + query;
+    Matcher fragment = FRAGMENT.matcher(rest);
+    if (!fragment.find()) {
+      return this;
+    }
+    String before = rest.substring(0, fragment.start());
+    if (before.contains("?")
+        && (options.containsKey(name) || IN_A_SECRET.matcher(before).matches())) {
+      return this;
+    }
+    String[] parts = (before + rest.substring(fragment.end())).split("\\?", 2);
+    String[] place = (parts[0] + "/").split("/", 2);
+    String value = withoutOuterSlashes(fragment.group(1).strip());
+    if (value.contains("=") || (!before.contains("?") && rest.startsWith("&", fragment.end()))) {
+      throw new IllegalArgumentException("The URI's options must begin with '?', not follow '#'");
+    }
+    return new MutexUri(
+        scheme, credentials, place[0], place[1], parts[1] + "&" + name + "=" + value);
   }
 
   /** Returns the scheme, in lower case. That of a JDBC URL begins with {@code jdbc:}. */
@@ -124,7 +178,7 @@ public final class MutexUri {
 
   /** Returns the path without slashes at either end; empty if there is none. */
   public String path() {
-    return path;
+    return decodedPath;
   }
 
   /** Refuses every option but these and the ones that all backends take. Call it first. */
@@ -183,7 +237,7 @@ public final class MutexUri {
     if (previous.endsWith("secret") || previous.endsWith("password")) {
       return "after " + previous + " (write '&' in a value as %26)";
     }
-    if (queryHasAtSign) {
+    if (query.contains("@")) {
       return "beside an '@' (write '?' in a password as %3F)";
     }
     return name.matches("[\\w.-]*") ? Names.quote(name) : "that is not written as name=value";
@@ -210,7 +264,7 @@ public final class MutexUri {
     return Optional.of(RotatingSecret.inFile(option, file));
   }
 
-  private void readOptions(String query) {
+  private void readOptions() {
     for (String pair : query.split("&", -1)) {
       if (pair.isBlank()) {
         continue;
@@ -247,6 +301,10 @@ public final class MutexUri {
       end--;
     }
     return path.substring(start, end);
+  }
+
+  private static String encode(String text) {
+    return URLEncoder.encode(text, UTF_8).replace("+", "%20");
   }
 
   private static String decode(String text, String what) {

@@ -113,6 +113,10 @@ class MutexUriTest {
           """
           REDISS://h        | add the dependency io.dmutex:mutex-redis
           zookeeper://h     | add the dependency io.dmutex:mutex-zookeeper
+          Valkeys://h       | add the dependency io.dmutex:mutex-redis
+          zk://h            | add the dependency io.dmutex:mutex-zookeeper
+          redis+tls://h     | Unknown URI scheme "redis+tls"
+          redis-socket:///s | Unknown URI scheme "redis-socket"
           token-ring://h:1  | add the dependency io.dmutex:mutex-native
           etcd://h          | memory, postgres (add mutex-postgres)
           jdbc:postgresql:d | add the dependency io.dmutex:mutex-postgres

@@ -7,14 +7,14 @@ import io.dmutex.zookeeper.internal.connection.Ensemble;
 import io.dmutex.zookeeper.internal.connection.OwnedClient;
 import java.util.Set;
 
-/** Serves {@code zookeeper://}. */
+/** Serves {@code zookeeper://} and {@code zk://}. */
 public final class ZooKeeperProvider implements BackendProvider {
   /** For the service loader. */
   public ZooKeeperProvider() {}
 
   @Override
   public Set<String> schemes() {
-    return Set.of("zookeeper");
+    return Ensemble.SCHEMES;
   }
 
   @Override

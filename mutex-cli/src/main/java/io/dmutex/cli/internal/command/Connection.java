@@ -1,14 +1,13 @@
 package io.dmutex.cli.internal.command;
 
 import io.dmutex.MutexClient;
+import io.dmutex.internal.MutexClients;
 import io.dmutex.internal.config.MutexUri;
 import java.time.Duration;
-import java.util.regex.Pattern;
 
 /** A client for one short command, which does not wait long for a dead backend when it ends. */
 final class Connection implements AutoCloseable {
   private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(2);
-  private static final Pattern REDIS = Pattern.compile("redis.*|redlocks?");
 
   final MutexClient client;
   final Duration timeout;
@@ -23,12 +22,10 @@ final class Connection implements AutoCloseable {
     }
     timeout = parsed.settings().timing().timeout();
     // Lettuce loads Netty and Reactor, which takes longer than all the rest of a short run.
-    boolean jedis = REDIS.matcher(parsed.scheme()).matches() && parsed.option("client").isEmpty();
-    client = MutexClient.connect(jedis ? withOption(uri, "client=jedis") : uri);
-  }
-
-  private static String withOption(String uri, String option) {
-    return uri.strip() + (uri.contains("?") ? "&" : "?") + option;
+    boolean jedis =
+        MutexClients.moduleOf(parsed).orElse("").equals("mutex-redis")
+            && parsed.option("client").isEmpty();
+    client = MutexClients.connect(jedis ? parsed.withOption("client", "jedis") : parsed);
   }
 
   /** Withdraws what is still queued. What a silent backend keeps, it drops within a lease. */

@@ -3,10 +3,14 @@ package io.dmutex.redis.internal.config;
 import io.dmutex.internal.config.RotatingSecret;
 import org.jspecify.annotations.Nullable;
 
-/** What a new connection presents, and the database it then selects. */
-public record Login(@Nullable String user, @Nullable RotatingSecret password, int database) {
+/** What a new connection presents, the database it then selects, and the name it takes. */
+public record Login(
+    @Nullable String user,
+    @Nullable RotatingSecret password,
+    int database,
+    @Nullable String clientName) {
   /** No password, and database 0. */
-  public static final Login NONE = new Login(null, null, 0);
+  public static final Login NONE = new Login(null, null, 0, null);
 
   /** Returns the password for a new connection, which is empty if there is none. May block. */
   public String currentPassword() {

@@ -7,6 +7,7 @@ import io.dmutex.internal.config.TlsOptions;
 import io.dmutex.redis.internal.config.Deployment.Shape;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -36,30 +37,41 @@ public record RedisUri(
           "redlock", Shape.REDLOCK,
           "redlocks", Shape.REDLOCK);
 
+  /** Other clients' names for the schemes of one server. */
+  private static final Map<String, String> SCHEME_ALIASES =
+      Map.of("valkey", "redis", "valkeys", "rediss", "redis+ssl", "rediss");
+
   /** Returns the schemes that can be read. */
   public static Set<String> schemes() {
-    return SHAPES.keySet();
+    Set<String> schemes = new HashSet<>(SHAPES.keySet());
+    schemes.addAll(SCHEME_ALIASES.keySet());
+    return schemes;
   }
 
   /** Reads a URI, or throws {@link IllegalArgumentException} with the cause. */
-  public static RedisUri of(MutexUri uri) {
-    Shape shape = SHAPES.get(uri.scheme());
+  public static RedisUri of(MutexUri written) {
+    String scheme = SCHEME_ALIASES.getOrDefault(written.scheme(), written.scheme());
+    Shape shape = SHAPES.get(scheme);
     if (shape == null) {
-      throw new IllegalArgumentException(uri.scheme() + ":// is not a Redis URI");
+      throw new IllegalArgumentException(scheme + ":// is not a Redis URI");
     }
-    uri.allowOptions(optionsOf(shape).toArray(String[]::new));
-    boolean secure = uri.scheme().startsWith("rediss") || uri.scheme().equals("redlocks");
+    boolean secure = scheme.startsWith("rediss") || scheme.equals("redlocks");
+    MutexUri uri = OtherClients.translate(written, shape, secure, optionsOf(shape));
     Deployment deployment =
         new Deployment(
             shape,
             addresses(uri, shape),
             new Login(
-                uri.user().orElse(null), uri.rotatingPassword().orElse(null), database(uri, shape)),
+                uri.user().orElse(null),
+                uri.rotatingPassword().orElse(null),
+                database(uri, shape),
+                clientName(uri)),
             shape == Shape.SENTINEL ? master(uri) : "",
             new Login(
                 uri.option("sentinel-user").orElse(null),
                 uri.rotatingSecret("sentinel-password").orElse(null),
-                0),
+                0,
+                null),
             addressMap(uri));
     return new RedisUri(
         deployment, settings(uri), Tls.from(uri, secure).orElse(null), asksForJedis(uri));
@@ -67,7 +79,9 @@ public record RedisUri(
 
   private static List<String> optionsOf(Shape shape) {
     List<String> options = new ArrayList<>(TlsOptions.OPTIONS);
-    options.addAll(List.of("prefix", "client", "password-file", RestartWait.OPTION));
+    options.addAll(
+        List.of(
+            "prefix", "client", "client-name", "database", "password-file", RestartWait.OPTION));
     if (shape != Shape.REDLOCK) {
       options.addAll(List.of("replicas", "wake-spring"));
     }
@@ -113,18 +127,33 @@ public record RedisUri(
   }
 
   private static int database(MutexUri uri, Shape shape) {
-    if (uri.path().isEmpty()) {
-      return 0;
-    }
-    if (!uri.path().matches("[0-9]{1,9}")) {
+    if (!uri.path().matches("[0-9]{0,9}")) {
       throw new IllegalArgumentException(
           "The URI's path must be a database number, as in /0; to group keys, use prefix=");
     }
-    int database = Integer.parseInt(uri.path());
+    String number = uri.option("database").orElse(uri.path().isEmpty() ? "0" : uri.path());
+    if (!number.matches("[0-9]{1,9}")) {
+      throw new IllegalArgumentException("database must be a whole number, such as 0");
+    }
+    int database = Integer.parseInt(number);
+    // Lettuce would take the option's, and Jedis and Spring Boot the path's.
+    if (!uri.path().isEmpty() && Integer.parseInt(uri.path()) != database) {
+      throw new IllegalArgumentException(
+          "The URI's path and its option database name different databases; keep one");
+    }
     if (shape == Shape.CLUSTER && database != 0) {
       throw new IllegalArgumentException("Redis Cluster has only database 0");
     }
     return database;
+  }
+
+  private static @Nullable String clientName(MutexUri uri) {
+    String name = uri.option("client-name").orElse("");
+    if (!name.matches("[!-~]*")) {
+      throw new IllegalArgumentException(
+          "client-name must be ASCII without spaces, as Redis demands");
+    }
+    return name.isEmpty() ? null : name;
   }
 
   private static String master(MutexUri uri) {
@@ -133,7 +162,8 @@ public record RedisUri(
         .orElseThrow(
             () ->
                 new IllegalArgumentException(
-                    uri.scheme() + ":// needs master=NAME, the name that the sentinels monitor"));
+                    uri.scheme()
+                        + ":// needs master=NAME or #NAME, the name that the sentinels monitor"));
   }
 
   private static Map<Address, Address> addressMap(MutexUri uri) {

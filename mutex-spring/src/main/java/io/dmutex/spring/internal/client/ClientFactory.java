@@ -3,8 +3,10 @@ package io.dmutex.spring.internal.client;
 import static java.util.stream.Collectors.joining;
 
 import io.dmutex.MutexClient;
+import io.dmutex.internal.MutexClients;
 import io.dmutex.internal.config.MutexUri;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -22,6 +24,7 @@ public final class ClientFactory {
   public static final String BEAN_NAME = "mutexClient";
 
   private static final Logger LOG = LoggerFactory.getLogger(ClientFactory.class);
+  private static final Set<String> IN_MEMORY = Set.of("memory", "fake");
   private static final String SET_URI =
       "Set dmutex.uri, as in dmutex.uri=redis://localhost:6379 or zookeeper://localhost:2181"
           + " (or memory://test, which locks within one JVM only)";
@@ -43,10 +46,24 @@ public final class ClientFactory {
 
   private static MutexClient fromUri(MutexUri uri, Environment environment) {
     // A test profile may override the URI alone, and memory has no keys to get wrong.
-    if (!uri.scheme().equals("memory")) {
-      refuseAllBut(Set.of(), environment, "beside dmutex.uri: put it in the URI instead");
+    MutexUri complete = IN_MEMORY.contains(uri.scheme()) ? uri : withProperties(uri, environment);
+    return Property.URI.read(environment, text -> MutexClients.connect(complete)).orElseThrow();
+  }
+
+  private static MutexUri withProperties(MutexUri uri, Environment environment) {
+    String module = MutexClients.moduleOf(uri).orElse("");
+    Set<Property> used =
+        Arrays.stream(Store.values())
+            .filter(store -> store.module.equals(module))
+            .findFirst()
+            .map(Store::properties)
+            .orElse(EnumSet.of(Property.LEASE, Property.TIMEOUT, Property.TOKEN_FLOOR));
+    refuseAllBut(used, environment, "beside a dmutex.uri with " + uri.scheme() + "://");
+    MutexUri complete = uri;
+    for (Property property : used) {
+      complete = property.addTo(complete, environment);
     }
-    return Property.URI.read(environment, MutexClient::connect).orElseThrow();
+    return complete;
   }
 
   private static MutexClient fromOnlyChoice(ConfigurableApplicationContext context) {

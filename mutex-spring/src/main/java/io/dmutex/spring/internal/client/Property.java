@@ -3,6 +3,7 @@ package io.dmutex.spring.internal.client;
 import static java.util.stream.Collectors.joining;
 
 import io.dmutex.internal.config.ClientSettings;
+import io.dmutex.internal.config.MutexUri;
 import io.dmutex.internal.text.Durations;
 import java.time.Duration;
 import java.util.Arrays;
@@ -95,6 +96,25 @@ public enum Property {
                 ClientSettings.read(
                     option ->
                         key.equals("dmutex." + option) ? Optional.of(text) : Optional.empty())));
+  }
+
+  /** Returns the URI with this property's value, if there is one, as the option of that name. */
+  MutexUri addTo(MutexUri uri, Environment environment) {
+    readSetting(environment, Function.identity()); // So that a bad value is not blamed on the URI.
+    String option = key.substring(key.lastIndexOf('.') + 1);
+    return read(
+            environment,
+            text -> {
+              if (this == ZOOKEEPER_ROOT ? !uri.path().isEmpty() : uri.option(option).isPresent()) {
+                throw new IllegalArgumentException(
+                    "dmutex.uri sets the " + option + " too; keep one");
+              }
+              // An empty path would mean the default root, and an empty property means the top.
+              return this == ZOOKEEPER_ROOT
+                  ? uri.withPath("/" + text)
+                  : uri.withOption(option, text);
+            })
+        .orElse(uri);
   }
 
   @Override

@@ -11,10 +11,14 @@ import io.dmutex.zookeeper.internal.format.Layout;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** What a {@code zookeeper://} URI says about the servers and how to talk to them. */
 public final class Ensemble {
+  /** The schemes that can be read, which mean the same. */
+  public static final Set<String> SCHEMES = Set.of("zookeeper", "zk");
+
   private static final int DEFAULT_PORT = 2181;
   private static final List<String> OPTIONS =
       List.of(RestartWait.OPTION, "acl", "chroot", "password-file");
@@ -32,9 +36,9 @@ public final class Ensemble {
    * @throws IllegalArgumentException if it is bad
    */
   public Ensemble(MutexUri uri) {
-    if (!uri.scheme().equals("zookeeper")) {
+    if (!SCHEMES.contains(uri.scheme())) {
       throw new IllegalArgumentException(
-          "The URI must start with zookeeper://, not " + uri.scheme() + "://");
+          "The URI must start with zookeeper:// or zk://, not " + uri.scheme() + "://");
     }
     uri.allowOptions(
         Stream.concat(OPTIONS.stream(), TlsOptions.OPTIONS.stream()).toArray(String[]::new));

@@ -88,6 +88,9 @@ public final class OwnedJedis extends JedisDriver {
     if (login.database() != 0) {
       commands.add(Command.of("SELECT", Integer.toString(login.database())));
     }
+    if (login.clientName() != null) {
+      commands.add(Command.of("CLIENT", "SETNAME", login.clientName()));
+    }
     return commands;
   }
 }

@@ -46,6 +46,9 @@ public final class OwnedLettuce extends LettuceDriver {
     RedisURI.Builder uri =
         RedisURI.Builder.redis(ResolvedHosts.hostOf(endpoint), endpoint.address().port())
             .withDatabase(login.database());
+    if (login.clientName() != null) {
+      uri.withClientName(login.clientName());
+    }
     if (login.user() != null) {
       uri.withAuthentication(login.user(), login.currentPassword());
     } else if (login.password() != null) {
