@@ -21,7 +21,7 @@ import java.util.stream.IntStream;
 /** The members' real code on a simulated network, where computing takes no time. */
 final class SimulatedGroup {
   private static final long ROUND_TRIP = Network.LAN.addedRoundTrip().toNanos();
-  private static final long HOLD = Workload.HOLD.toNanos();
+  private static final long HOLD = Workload.CONTENDED.hold().toNanos();
   private static final String NAME = "compare-000000000000";
   private static final long SEED = 1;
   private static final int TURNS = 4;

@@ -13,6 +13,8 @@ public enum Workload {
   FRESH("one thread, a new name each time"),
   SPREAD("32 threads on one client, a name each"),
   CONTENDED("8 clients on one name, held for 100 µs"),
+  HOT("4 clients with 16 threads each on one name, held for 100 µs"),
+  HOT_1MS("4 clients with 16 threads each on one name, held for 1 ms"),
   SOLO_SHARED("one thread on one name, with shared holds"),
   SOLO_PERMIT("one thread on one semaphore"),
   READERS("nine readers and a writer on one name, held for 1 ms"),
@@ -25,23 +27,20 @@ public enum Workload {
   /** The clients of {@link #CONTENDED}, and the members of a group in every workload. */
   public static final int CLIENTS = 8;
 
-  /** How long {@link #CONTENDED} holds the lock. */
-  public static final Duration HOLD = Duration.ofNanos(100_000);
+  /** The clients of a {@linkplain #isHot hot} workload. */
+  public static final int HOT_CLIENTS = 4;
+
+  /** The threads of all those clients together. */
+  public static final int HOT_THREADS = 64;
 
   /** The readers of {@link #READERS}. */
   public static final int READER_COUNT = 9;
-
-  /** How long they and the writer hold the lock. */
-  public static final Duration READ = Duration.ofMillis(1);
 
   /** The threads of {@link #PERMITS}. */
   public static final int CALLERS = 21;
 
   /** The permits of every semaphore. */
   public static final int PERMIT_COUNT = 5;
-
-  /** How long {@link #PERMITS} holds one. */
-  public static final Duration CALL = Duration.ofMillis(50);
 
   private final String description;
 
@@ -54,10 +53,20 @@ public enum Workload {
     return description;
   }
 
+  /** Returns how long each grant is held. */
+  public Duration hold() {
+    return switch (this) {
+      case SOLO, FRESH, SPREAD, SOLO_SHARED, SOLO_PERMIT, OLD_SNAPSHOT -> Duration.ZERO;
+      case CONTENDED, HOT -> Duration.ofNanos(100_000);
+      case HOT_1MS, READERS -> Duration.ofMillis(1);
+      case PERMITS -> Duration.ofMillis(50);
+    };
+  }
+
   /** Tells whether a subject has the kind of lock that it takes. */
   public boolean suits(Subject subject) {
     return switch (this) {
-      case SOLO, FRESH, SPREAD, CONTENDED -> true;
+      case SOLO, FRESH, SPREAD, CONTENDED, HOT, HOT_1MS -> true;
       case SOLO_SHARED, READERS -> subject.hasReaders();
       case SOLO_PERMIT, PERMITS -> subject.hasPermits();
       case OLD_SNAPSHOT -> subject.family() == Family.POSTGRESQL;
@@ -66,7 +75,17 @@ public enum Workload {
 
   /** Tells whether its threads wait for each other. */
   public boolean isContended() {
-    return this == CONTENDED || this == READERS || this == PERMITS;
+    return hasHandOvers() || this == READERS || this == PERMITS;
+  }
+
+  /** Tells whether its threads pass one exclusive lock around. */
+  public boolean hasHandOvers() {
+    return this == CONTENDED || isHot();
+  }
+
+  /** Tells whether each of several clients has many threads that want the one lock. */
+  public boolean isHot() {
+    return this == HOT || this == HOT_1MS;
   }
 
   /** Tells whether it is one thread on one name, whose waits are those for a free lock. */
@@ -79,7 +98,7 @@ public enum Workload {
     return switch (this) {
       case SOLO, FRESH, SPREAD, SOLO_SHARED, SOLO_PERMIT, OLD_SNAPSHOT -> 1;
       case CONTENDED -> 2;
-      case READERS, PERMITS -> 4;
+      case HOT, HOT_1MS, READERS, PERMITS -> 4;
     };
   }
 
@@ -88,7 +107,7 @@ public enum Workload {
     return switch (this) {
       case SOLO, FRESH, SPREAD, CONTENDED -> EnumSet.allOf(Network.class);
       case SOLO_SHARED, SOLO_PERMIT -> EnumSet.of(Network.LAN, Network.WAN);
-      case READERS, PERMITS -> EnumSet.of(Network.LAN);
+      case HOT, HOT_1MS, READERS, PERMITS -> EnumSet.of(Network.LAN);
       case OLD_SNAPSHOT -> EnumSet.of(Network.LOOPBACK, Network.LAN);
     };
   }

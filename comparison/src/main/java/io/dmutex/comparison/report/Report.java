@@ -30,6 +30,8 @@ public final class Report {
     List<Section> all = new ArrayList<>();
     all.add(SpeedSections.goals(results));
     Stream.of(
+            Workload.HOT,
+            Workload.HOT_1MS,
             Workload.CONTENDED,
             Workload.SOLO,
             Workload.FRESH,

@@ -77,7 +77,7 @@ final class SpeedSections {
               what,
               "A permit is in use from its grant until the call to release it. The first eighth of"
                   + " each round does not count for that.");
-      case CONTENDED ->
+      case CONTENDED, HOT, HOT_1MS ->
           List.of(
               what,
               "A hand-over is the median time from one client's call to release until another is"
@@ -150,7 +150,7 @@ final class SpeedSections {
 
   private static List<Column> particulars(Workload workload) {
     return switch (workload) {
-      case CONTENDED ->
+      case CONTENDED, HOT, HOT_1MS ->
           List.of(
               figure("Hand-over ms", speed -> contention(speed).handOverMillis()),
               figure("Fairness", speed -> contention(speed).fairness()),

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * One subject at one workload on one network.
  *
  * @param grantsPerSecond one figure for each round
- * @param contention absent unless the workload is {@link Workload#CONTENDED}
+ * @param contention absent unless the workload {@linkplain Workload#hasHandOvers has hand-overs}
  * @param overlaps how often a thread was granted a lock that had no room for it
  * @param cpuMicrosPerGrant the processor time of the clients' JVM
  * @param proxyCores how many cores the proxies kept busy
@@ -38,7 +38,7 @@ public record Speed(
     if (grantsPerSecond.isEmpty()) {
       throw new IllegalArgumentException("a speed has no rounds");
     }
-    if ((workload == Workload.CONTENDED && contention == null)
+    if ((workload.hasHandOvers() && contention == null)
         || (workload == Workload.READERS && writer == null)
         || (workload == Workload.PERMITS && permitsInUse == null)) {
       throw new IllegalArgumentException("a speed lacks the figures of the workload " + workload);
@@ -51,8 +51,8 @@ public record Speed(
   /**
    * How a busy lock was shared.
    *
-   * @param handOverMillis the median time from one client's call to release to another's grant
-   * @param fairness Jain's index of the clients' grants, in the median round
+   * @param handOverMillis the median time from one thread's call to release to another's grant
+   * @param fairness Jain's index of the threads' grants, in the median round
    * @param mostOvertaken the most grants that went to others during one wait
    */
   public record Contention(double handOverMillis, double fairness, long mostOvertaken) {}

@@ -1,5 +1,6 @@
 package io.dmutex.comparison.speed;
 
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -8,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 final class CriticalSection {
   private final AtomicInteger inside = new AtomicInteger();
   private final AtomicLong entries = new AtomicLong();
+  private final AtomicBoolean counted = new AtomicBoolean();
   private final int room;
   private volatile @Nullable Runner lastOut;
   private volatile long leftAt;
@@ -28,6 +30,11 @@ final class CriticalSection {
     lastOut = runner;
     leftAt = System.nanoTime();
     inside.addAndGet(-weight);
+  }
+
+  /** Returns true to its first caller alone. */
+  boolean countsFirst() {
+    return !counted.getAndSet(true);
   }
 
   long entries() {

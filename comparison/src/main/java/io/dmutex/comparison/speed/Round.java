@@ -28,19 +28,20 @@ public record Round(Workload workload, Duration time) implements Task<Tally> {
     return run(clients.all());
   }
 
-  /** Runs on the first client, or on all of them if the workload is contended. */
+  /** Runs on the first client, or on several if the workload is contended. */
   public Tally run(List<Locks> clients) throws InterruptedException {
     List<Runner> runners = runners(clients);
-    StartingGate gate = new StartingGate(runners.size(), workload.isContended());
+    StartingGate gate = new StartingGate(workload, runners.size(), time);
     long cpuBefore = ThisJvm.cpuNanos();
     List<Job<Boolean>> jobs =
-        runners.stream()
-            .map(one -> Job.run("a round", () -> one.run(gate, one.equals(runners.get(0)), time)))
+        IntStream.range(0, runners.size())
+            .mapToObj(i -> Job.run("a round", () -> runners.get(i).run(gate, i, time)))
             .toList();
     try {
       long startedAt = gate.open(PATIENCE);
-      if (!workload.isContended()) {
-        cpuBefore = ThisJvm.cpuNanos(); // Contenders, though, have begun to queue by now.
+      if (!gate.queuesRunners()) {
+        cpuBefore =
+            ThisJvm.cpuNanos(); // Runners that queue have asked for their first grant by now.
       }
       for (Job<Boolean> job : jobs) {
         job.await(time.plus(PATIENCE));
@@ -67,7 +68,10 @@ public record Round(Workload workload, Duration time) implements Task<Tally> {
       case FRESH -> List.of(new Runner(fresh, alone, Duration.ZERO, 1));
       case SPREAD -> Stream.generate(() -> solo(fresh.get())).limit(Workload.THREADS).toList();
       case CONTENDED ->
-          clients.stream().map(client -> on(client.named(name), alone, Workload.HOLD, 1)).toList();
+          clients.stream()
+              .map(client -> on(client.named(name), alone, workload.hold(), 1))
+              .toList();
+      case HOT, HOT_1MS -> crowd(clients, name);
       case OLD_SNAPSHOT -> List.of(solo(first.named(HOT_NAME)));
       case SOLO_SHARED -> List.of(solo(first.reader(name)));
       case SOLO_PERMIT -> List.of(solo(first.permit(name, Workload.PERMIT_COUNT)));
@@ -76,21 +80,30 @@ public record Round(Workload workload, Duration time) implements Task<Tally> {
     };
   }
 
-  private static List<Runner> writerAndReaders(List<Locks> clients, String name) {
+  /** Neighbours in the list, which arrive one after the other, belong to different clients. */
+  private List<Runner> crowd(List<Locks> clients, String name) {
+    CriticalSection section = new CriticalSection(1);
+    return IntStream.range(0, Workload.HOT_THREADS)
+        .mapToObj(i -> clients.get(i % Math.min(Workload.HOT_CLIENTS, clients.size())).named(name))
+        .map(lock -> on(lock, section, workload.hold(), 1))
+        .toList();
+  }
+
+  private List<Runner> writerAndReaders(List<Locks> clients, String name) {
     CriticalSection section = new CriticalSection(Workload.READER_COUNT);
     List<Runner> runners = new ArrayList<>();
-    runners.add(on(clients.get(0).writer(name), section, Workload.READ, Workload.READER_COUNT));
+    runners.add(on(clients.get(0).writer(name), section, workload.hold(), Workload.READER_COUNT));
     for (int i = 1; i <= Workload.READER_COUNT; i++) {
-      runners.add(on(clients.get(i % clients.size()).reader(name), section, Workload.READ, 1));
+      runners.add(on(clients.get(i % clients.size()).reader(name), section, workload.hold(), 1));
     }
     return runners;
   }
 
-  private static List<Runner> callers(List<Locks> clients, String name) {
+  private List<Runner> callers(List<Locks> clients, String name) {
     CriticalSection section = new CriticalSection(Workload.PERMIT_COUNT);
     return IntStream.range(0, Workload.CALLERS)
         .mapToObj(i -> clients.get(i % clients.size()).permit(name, Workload.PERMIT_COUNT))
-        .map(permit -> on(permit, section, Workload.CALL, 1))
+        .map(permit -> on(permit, section, workload.hold(), 1))
         .toList();
   }
 

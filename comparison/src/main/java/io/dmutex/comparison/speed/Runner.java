@@ -29,6 +29,7 @@ final class Runner {
   private final CriticalSection section;
   private final long holdNanos;
   private final int weight;
+  private long startAt;
   private long steadyFrom;
   private long deadline;
 
@@ -41,44 +42,50 @@ final class Runner {
   }
 
   /** A wait that outlasts the deadline is still recorded, or starving a thread would look good. */
-  void run(StartingGate gate, boolean leads, Duration time) throws InterruptedException {
-    long startAt = gate.pass(next.get(), leads);
+  void run(StartingGate gate, int place, Duration time) throws InterruptedException {
+    startAt = gate.pass(next.get(), place);
     deadline = startAt + time.toNanos();
     // Permits are all free at first, and some libraries hand them out one at a time.
     steadyFrom = startAt + time.toNanos() / 8;
     long now = System.nanoTime();
     now = now - startAt > 0 ? now : startAt;
     do {
-      boolean first = takeTurn(now);
-      now = System.nanoTime();
-      if (deadline - now > 0 || first) {
-        grants++;
-        lastDoneAt = now;
-      }
+      now = takeTurn(now);
     } while (deadline - now > 0);
   }
 
-  /** Tells whether this was the section's first grant, which counts however late it comes. */
-  private boolean takeTurn(long askedAt) throws InterruptedException {
+  /** Returns the time at which it ended. Of a turn that ends in a lead-in, only overlaps count. */
+  private long takeTurn(long askedAt) throws InterruptedException {
     long entriesBefore = section.entries();
     Locks.Held held = next.get().acquire();
     long grantedAt = System.nanoTime();
     long entries = section.entries();
-    if (!section.enter(weight)) {
-      overlaps++;
-    } else if (section.changesHands(this)) {
-      handOvers.recordValue(Math.max(0, grantedAt - section.leftAt()));
-    }
+    boolean hadRoom = section.enter(weight);
+    boolean changedHands = hadRoom && section.changesHands(this);
+    long handOver = grantedAt - section.leftAt();
     long doneAt = work(grantedAt);
     section.leave(this, weight);
     held.release();
-    releases.recordValue(System.nanoTime() - doneAt);
+    long releasedAt = System.nanoTime();
+    overlaps += hadRoom ? 0 : 1;
+    if (releasedAt - startAt < 0) {
+      return releasedAt;
+    }
+    // The round's first grant counts however late it comes.
+    if (section.countsFirst() || deadline - releasedAt > 0) {
+      grants++;
+      lastDoneAt = releasedAt;
+    }
+    if (changedHands) {
+      handOvers.recordValue(Math.max(0, handOver));
+    }
+    releases.recordValue(releasedAt - doneAt);
     long busy =
         Math.min(doneAt - steadyFrom, deadline - steadyFrom) - Math.max(0, grantedAt - steadyFrom);
     busyShare += (double) Math.max(0, busy) / (double) Math.max(1, deadline - steadyFrom);
     waits.recordValue(Math.max(0, grantedAt - askedAt));
     mostOvertaken = Math.max(mostOvertaken, entries - entriesBefore);
-    return entries == 0;
+    return System.nanoTime();
   }
 
   /** Returns the time at which it was done. */

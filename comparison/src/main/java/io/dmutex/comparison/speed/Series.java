@@ -51,7 +51,7 @@ final class Series {
         network,
         rounds.stream().map(Tally::grantsPerSecond).toList(),
         summary(waits),
-        workload == Workload.CONTENDED ? contention : null,
+        workload.hasHandOvers() ? contention : null,
         waits.getTotalCount(),
         overlaps,
         cpuNanos / 1e3 / (double) waits.getTotalCount(),

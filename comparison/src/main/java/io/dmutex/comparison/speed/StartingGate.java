@@ -2,6 +2,7 @@ package io.dmutex.comparison.speed;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.dmutex.comparison.plan.Workload;
 import io.dmutex.comparison.subject.Locks;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -10,30 +11,46 @@ import java.util.concurrent.locks.LockSupport;
 
 /**
  * Starts a round in its steady state, since on a slow network it is too short to average out. Each
- * name is used once beforehand, as its first use may create something on the server.
+ * name is used beforehand, as its first use may create something on the server.
+ *
+ * <p>A hot round has a lead-in that is not measured. Its threads arrive one by one during the first
+ * half of that, so that no client's threads stand together in the queue merely by starting at once.
  */
 final class StartingGate {
-  private final boolean contended;
+  private final Workload workload;
+  private final int runners;
+  private final long leadIn;
   private final CountDownLatch ready;
   private final CompletableFuture<Long> start = new CompletableFuture<>();
 
-  StartingGate(int runners, boolean contended) {
-    this.contended = contended;
+  StartingGate(Workload workload, int runners, Duration roundTime) {
+    this.workload = workload;
+    this.runners = runners;
+    leadIn = workload.isHot() ? roundTime.toNanos() / 4 : 0;
     ready = new CountDownLatch(runners);
   }
 
+  /** Tells whether the round starts with the first runner's release, while the others queue. */
+  boolean queuesRunners() {
+    return workload.isContended() && !workload.isHot();
+  }
+
   /** Returns when a runner should first ask for its lock, with the time of the round's start. */
-  long pass(Locks.Named lock, boolean firstRunner) throws InterruptedException {
+  long pass(Locks.Named lock, int place) throws InterruptedException {
     try {
-      if (!contended) {
+      if (!workload.isContended()) {
         lock.acquire().release();
-      } else if (firstRunner) {
+      } else if (queuesRunners() && place == 0) {
         holdWhileOthersQueue(lock);
       }
     } finally {
       ready.countDown();
     }
-    return start.join();
+    long startAt = start.join();
+    if (workload.isHot()) {
+      sleepUntil(startAt - leadIn + leadIn / 2 * place / runners);
+    }
+    return startAt;
   }
 
   /** Waits until the round has started, and returns that time. */
@@ -43,8 +60,9 @@ final class StartingGate {
         throw new IllegalStateException("a round did not start in time");
       }
     } finally {
-      start.complete(System.nanoTime());
+      start.complete(System.nanoTime() + leadIn);
     }
+    sleepUntil(start.join());
     return start.join();
   }
 
@@ -57,9 +75,13 @@ final class StartingGate {
     long now = System.nanoTime();
     long startAt = now + 2 * (now - askedAt);
     start.complete(startAt);
-    while (startAt - System.nanoTime() > 0) {
-      LockSupport.parkNanos(startAt - System.nanoTime());
-    }
+    sleepUntil(startAt);
     held.release();
+  }
+
+  private static void sleepUntil(long time) {
+    while (time - System.nanoTime() > 0) {
+      LockSupport.parkNanos(time - System.nanoTime());
+    }
   }
 }

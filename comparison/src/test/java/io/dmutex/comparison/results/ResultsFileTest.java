@@ -46,7 +46,7 @@ class ResultsFileTest {
         .isEqualTo(
             "[[central,ricart-agrawala,token-ring,zookeeper,curator,redis,redis-jedis,redlock,"
                 + "redisson,redisson-fair,spring,textbook,postgres,spring-jdbc,shedlock-jdbc,"
-                + "advisory],[solo,fresh,spread,contended,"
+                + "advisory],[solo,fresh,spread,contended,hot,hot-1ms,"
                 + "solo-shared,solo-permit,readers,permits,old-snapshot],"
                 + "[loopback,1ms,20ms],[dead-holder,dead-server,cut-off-holder],"
                 + "[holds,waiters,names,limit,threads,dead-waiters]]");

@@ -15,6 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -37,7 +38,7 @@ class RoundTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"CONTENDED", "READERS", "PERMITS"})
+  @EnumSource(names = {"CONTENDED", "HOT", "HOT_1MS", "READERS", "PERMITS"})
   void aLockThatExcludesNobodyIsCaught(Workload workload) {
     List<Locks> broken = Collections.nCopies(8, locks(name -> () -> () -> {}));
 
@@ -85,6 +86,23 @@ class RoundTest {
     assertThat(tally.fairness()).isEqualTo(0.5);
     assertThat(Tally.merge(List.of(tally), Tally::waits).getMaxValue())
         .isGreaterThan(3 * TIME.toNanos());
+  }
+
+  @Test
+  void aHotRoundHasSixteenThreadsOnEachOfFourClients() throws Exception {
+    List<Set<Thread>> users =
+        Stream.<Set<Thread>>generate(ConcurrentHashMap::newKeySet).limit(8).toList();
+    Function<Set<Thread>, Locks.Named> recording =
+        threads ->
+            () -> {
+              threads.add(Thread.currentThread());
+              return () -> {};
+            };
+
+    new Round(Workload.HOT_1MS, TIME)
+        .run(users.stream().map(threads -> locks(name -> recording.apply(threads))).toList());
+
+    assertThat(users).extracting(Set::size).containsExactly(16, 16, 16, 16, 0, 0, 0, 0);
   }
 
   @Test
