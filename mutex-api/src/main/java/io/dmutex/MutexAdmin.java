@@ -20,6 +20,15 @@ public interface MutexAdmin {
   List<MutexInfo> holders(String name);
 
   /**
+   * Describes a lock's first waiters, the next to be served first. Redlock and native groups have
+   * no one queue to read, and list the waiters by when they asked. A client with very many waiters
+   * on one name keeps the later ones to itself, and those are not shown.
+   *
+   * @param limit at least 1; no more than 1,000 are returned
+   */
+  List<MutexWaiter> waiters(String name, int limit);
+
+  /**
    * Describes up to {@code limit} held locks whose names start with the prefix, sorted by name,
    * each as {@link #inspect} does. If more match, which of them appear is unspecified.
    *

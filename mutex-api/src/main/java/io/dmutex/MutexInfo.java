@@ -9,7 +9,14 @@ import org.jspecify.annotations.Nullable;
 /** One hold of a lock at one moment: who has it, and how many others hold or wait for the lock. */
 public final class MutexInfo {
   private record Grant(
-      String name, String holdId, String host, long pid, String label, Instant since, long token) {}
+      String name,
+      String holdId,
+      String host,
+      long pid,
+      String label,
+      String thread,
+      Instant since,
+      long token) {}
 
   private final Grant grant;
   private final int waiters;
@@ -36,13 +43,19 @@ public final class MutexInfo {
       Instant since,
       long token,
       int waiters) {
-    Grant grant = new Grant(name, holdId, host, pid, label, since, token);
+    Grant grant = new Grant(name, holdId, host, pid, label, "", since, token);
     return new MutexInfo(grant, waiters, 1, 1, null);
   }
 
   /** For backends only: describes a lock that other software holds. */
   public static MutexInfo foreign(String name, int waiters) {
     return of(name, "", "", 0, "", Instant.EPOCH, 0, waiters);
+  }
+
+  /** For backends only: returns a copy that names the holder's thread. */
+  public MutexInfo withThread(String thread) {
+    Grant named = new Grant(name(), holdId(), host(), pid(), label(), thread, since(), token());
+    return new MutexInfo(named, waiters, holders, limit, minHoldUntil);
   }
 
   /** For backends only: returns a copy with that limit, which is the largest int if shared. */
@@ -93,6 +106,15 @@ public final class MutexInfo {
     return grant.label();
   }
 
+  /**
+   * Returns the name that the acquiring thread had, or {@code #} and its id if it had none. A name
+   * of more than 100 UTF-8 bytes has {@code ...} for its middle. It is empty for an asynchronous
+   * call, a leader, and a process of release 0.1.
+   */
+  public String thread() {
+    return grant.thread();
+  }
+
   /** Returns when the hold began, by the backend's wall clock. */
   public Instant since() {
     return grant.since();
@@ -137,9 +159,15 @@ public final class MutexInfo {
     String heldBy =
         isForeign()
             ? "other software"
-            : "%s, pid %d, label %s, since %s, token %d, hold %s"
+            : "%s, pid %d%s, label %s, since %s, token %d, hold %s"
                 .formatted(
-                    Names.quote(host()), pid(), Names.quote(label()), since(), token(), holdId());
+                    Names.quote(host()),
+                    pid(),
+                    thread().isEmpty() ? "" : ", thread " + Names.quote(thread()),
+                    Names.quote(label()),
+                    since(),
+                    token(),
+                    holdId());
     return "%s%s held by %s%s%s, %d waiting"
         .formatted(
             Names.quote(name()),

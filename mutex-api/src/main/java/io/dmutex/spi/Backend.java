@@ -1,6 +1,7 @@
 package io.dmutex.spi;
 
 import io.dmutex.MutexInfo;
+import io.dmutex.MutexWaiter;
 import io.dmutex.internal.config.Timing;
 import java.util.List;
 import java.util.Optional;
@@ -23,6 +24,11 @@ public interface Backend extends AutoCloseable {
 
   /** Says where the backend is, for messages, as in "Redis at localhost:6379". No secrets. */
   String describe();
+
+  /** Says which part of the store has the locks, as in {@code root "/dmutex"}; empty if all. */
+  default String describeNamespace() {
+    return "";
+  }
 
   /**
    * Asks for the lock, retrying through outages, and keeps the place or the grant alive until the
@@ -57,6 +63,12 @@ public interface Backend extends AutoCloseable {
   /** Describes every holder of a name, in any order. */
   default CompletableFuture<List<MutexInfo>> holders(String name) {
     return inspect(name).thenApply(holder -> holder.stream().toList());
+  }
+
+  /** Describes a name's first living waiters, in order. The limit also bounds the server's work. */
+  default CompletableFuture<List<MutexWaiter>> waiters(String name, int limit) {
+    return CompletableFuture.failedFuture(
+        new UnsupportedOperationException("it cannot list waiters"));
   }
 
   /** Describes up to {@code limit} held names that start with the prefix, in any order. */

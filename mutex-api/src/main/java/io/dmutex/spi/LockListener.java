@@ -31,7 +31,8 @@ public interface LockListener {
 
   /**
    * Reports that the place or the grant is gone. A holder is told; for a waiter the engine asks
-   * again at once, with a new attempt.
+   * again at once, with a new attempt. A release that finds the hold broken reports {@link #BROKEN}
+   * before it completes.
    *
    * @param reason a clause for the user, as in "its session expired"
    */

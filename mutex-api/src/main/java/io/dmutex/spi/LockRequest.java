@@ -1,6 +1,7 @@
 package io.dmutex.spi;
 
 import io.dmutex.MutexInfo;
+import io.dmutex.MutexWaiter;
 import java.time.Instant;
 
 /**
@@ -32,6 +33,11 @@ public record LockRequest(
   /** Tells whether the hold would exclude every other. */
   public boolean isExclusive() {
     return limit == Limits.EXCLUSIVE;
+  }
+
+  /** Describes this request's place in a queue. */
+  public MutexWaiter describeWaiter(Instant since) {
+    return holder.describeWaiter(id, since, limit);
   }
 
   /** Describes the hold that this request has been granted, as its name's only one. */

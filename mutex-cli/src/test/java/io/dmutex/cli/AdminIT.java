@@ -39,7 +39,10 @@ class AdminIT extends CliTestBase {
             "ageSeconds",
             "token",
             "holdId",
-            "waiters");
+            "waiters",
+            "queue");
+    assertThat(lock.getAsJsonArray("queue").get(0).getAsJsonObject().get("pid").getAsLong())
+        .isEqualTo(ProcessHandle.current().pid());
     String holdId = lock.get("holdId").getAsString();
     assertThat(holdId + " " + lock.get("token")).isEqualTo(ids);
     assertThat(lock.get("pid").getAsLong()).isEqualTo(stuck.process().pid());
@@ -68,12 +71,38 @@ class AdminIT extends CliTestBase {
       String table = dmutex(REDIS.uri(), "status", "--prefix", name).endsQuietly(0);
       assertThat(table)
           .hasLineCount(2)
-          .containsPattern("^NAME +HOST +PID +LABEL +AGE +TOKEN +HOLD +WAITERS\n")
+          .containsPattern("^NAME +HOST +PID +LABEL +AGE +TOKEN +HOLD +WAITERS +THREAD\n")
           .contains(name + "\\u000a\\u001b[2J\\u009b\\u202e\\\\打", "bell\\u0007", held.id());
 
       String json = dmutex(REDIS.uri(), "status", "--prefix", name, "--json").endsQuietly(0);
       assertThat(json.strip()).doesNotContainPattern("[\\p{Cc}\\p{Cf}]");
       assertThat(only(json).get("name").getAsString()).isEqualTo(hostile);
+    }
+  }
+
+  @Test
+  void statusListsWaitersInOrderAndTheMostWantedLockFirst() throws Exception {
+    assertThat(dmutex(REDIS.uri(), "status", name).endsQuietly(0)).isEqualTo(name + " is free\n");
+    String wanted = name + "/wanted";
+    try (Hold quiet = hold(REDIS);
+        Hold held = REDIS.client().mutex(wanted).acquire(PATIENCE)) {
+      var first =
+          REDIS
+              .client()
+              .mutex(wanted, MutexOptions.defaults().withLabel("one"))
+              .acquireAsync(PATIENCE);
+      var second = REDIS.client().mutex(wanted).shared().acquireAsync(PATIENCE);
+      await("both waiters", () -> REDIS.client().admin().waiters(wanted, 5).size() == 2);
+
+      assertThat(dmutex(REDIS.uri(), "status", wanted).endsQuietly(0))
+          .contains(Thread.currentThread().getName())
+          .containsPattern("\n\nWAITER .*\n1 .* one +\\w+ +exclusive +-\n2 .* shared +-\n$");
+      Invocation top =
+          dmutex(REDIS.uri(), "status", "--prefix", name, "--most-wanted", "--limit=1");
+      assertThat(top.fails(0)).contains("--limit");
+      assertThat(top.out()).contains(held.id()).doesNotContain(quiet.id());
+      second.cancel(false);
+      first.cancel(false);
     }
   }
 

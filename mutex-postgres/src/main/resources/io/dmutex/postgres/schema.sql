@@ -32,7 +32,7 @@ begin
     expires timestamptz not null,
     min_hold_until timestamptz,   -- a hold counts until the later of these two
     client text not null,
-    holder bytea not null,        -- process id, host and label, with a space between them
+    holder bytea not null,        -- process id, host;thread=NAME and label, with a space between them
     primary key (id, name)
   ) with (
     fillfactor = 70, -- leaves room for renewals, which then touch no index
@@ -237,8 +237,8 @@ begin
 end $$;
 
 -- The operations try, wait and poll. Answers GRANTED with the token, QUEUED or PAUSED with the
--- ticket, BUSY or GONE. Then follow the name's horizon and, for a first waiter, the milliseconds
--- after which it should ask again.
+-- ticket, BUSY, BROKEN or GONE. Then follow the name's horizon and, for a first waiter, the
+-- milliseconds after which it should ask again.
 create or replace function dmutex.acquire(r dmutex.request, b dmutex.batch) returns text
 language plpgsql as $$
 declare
@@ -251,7 +251,7 @@ begin
   -- A grant from before the server forgot may have run out since, and others may have followed.
   if mine.state <> 'live' or mine.expires <= b.now or (mine.token > 0 and mine.ticket < b.born)
     or (mine.id is null and r.operation = 'poll') then
-    return 'GONE';
+    return case mine.state when 'broken' then 'BROKEN' else 'GONE' end;
   elsif mine.token > 0 then
     perform dmutex.prolong(r, b);
     return 'GRANTED ' || mine.token;
@@ -331,7 +331,8 @@ begin
   return 'DONE';
 end $$;
 
--- The operations leave and release. Answers GONE if the attempt did not hold the lock.
+-- The operations leave and release. Answers GONE if the attempt did not hold the lock, and BROKEN if
+-- its hold had been broken.
 create or replace function dmutex.leave(r dmutex.request, b dmutex.batch) returns text
 language plpgsql as $$
 declare
@@ -357,7 +358,8 @@ begin
     where a.id = r.id and a.name = r.name;
   end if;
   perform dmutex.move_on(r, b);
-  return case when mine.token > 0 and mine.state = 'live' then 'DONE' else 'GONE' end;
+  return case when mine.state = 'broken' then 'BROKEN'
+    when mine.token > 0 and mine.state = 'live' then 'DONE' else 'GONE' end;
 end $$;
 
 -- The operation break. The row stays until its holder has been told and leaves, or it expires.
@@ -653,6 +655,15 @@ set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set j
     where a.name = n.name and a.token > 0
       and greatest(a.expires, a.min_hold_until) > statement_timestamp()
     order by a.ticket limit max_each) h
+$$;
+
+-- Returns a name's first living waiters, in order, for admin calls.
+create or replace function dmutex.first_waiters(lock_name bytea, max_waiters integer)
+returns setof dmutex.attempts language sql
+set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off set jit = off as $$
+  select * from dmutex.attempts a
+  where a.name = lock_name and a.token = 0 and a.expires > statement_timestamp()
+  order by a.ticket limit max_waiters
 $$;
 
 -- Keeps a hold's rows from being removed until the caller's transaction ends, and tells whether

@@ -1,11 +1,14 @@
 package io.dmutex.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
 import io.dmutex.MutexOptions;
 import io.dmutex.internal.config.MachineName;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -63,7 +66,8 @@ class StoredFormatTest extends PostgresTestBase {
     CompletableFuture<Hold> unused = queue(client, "é");
     hold.close();
 
-    String process = ProcessHandle.current().pid() + " " + MachineName.read() + " ";
+    String process = ProcessHandle.current().pid() + " " + MachineName.read();
+    String thread = URLEncoder.encode(Thread.currentThread().getName(), StandardCharsets.UTF_8);
     assertThat(
             sql(
                 """
@@ -71,9 +75,18 @@ class StoredFormatTest extends PostgresTestBase {
                   client ~ '^[0-9a-f]{16}$', convert_from(holder, 'UTF8'))
                 from #.attempts order by ticket"""))
         .containsExactly(
-            "\\xc3a9|%d|2147483647|released|02:00:00|t|%snight shift"
-                .formatted(hold.fencingToken(), process),
-            "\\xc3a9|0|1|live|t|" + process);
+            "\\xc3a9|%d|2147483647|released|02:00:00|t|%s;thread=%s night shift"
+                .formatted(hold.fencingToken(), process, thread),
+            "\\xc3a9|0|1|live|t|" + process + " ");
+  }
+
+  @Test
+  void aBreakThatIsFoundOnlyAtTheReleaseIsReportedAsOne() throws Exception {
+    Hold hold = client("lease=1h").mutex("a").acquire(PATIENCE);
+    // As a break leaves it, but without the notification, which may be lost.
+    assertThat(sql("update #.attempts set state = 'broken' returning state")).hasSize(1);
+
+    assertThatThrownBy(hold::close).hasMessageContaining("it was broken");
   }
 
   @Test

@@ -9,11 +9,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
 import io.dmutex.MutexInfo;
+import io.dmutex.MutexWaiter;
 import io.dmutex.testkit.server.RedisServer;
 import io.dmutex.testkit.server.RedlockServers;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -46,6 +48,30 @@ class BesideTheReleaseTest extends RedisTestBase {
     ReleasedScript.Answer after = old.run("check", "second");
     assertThat(after.status()).isEqualTo(GRANTED);
     assertThat(List.of(before, hold.fencingToken(), after.number())).isSorted();
+  }
+
+  @Test
+  void theReleaseHandsTheLockToAThreadOfAnyNameAndItsWaitersAreListed() throws Exception {
+    ReleasedScript old = new ReleasedScript(outsider(), prefix, "a", /* redlock= */ false);
+    MutexClient client = client(NO_HEARTBEAT);
+    awaitSubscribers(1);
+    old.run("try", "first");
+    String thread = "a b\t/!+%\n打";
+    FutureTask<Hold> waiter = new FutureTask<>(() -> client.mutex("a").acquire(PATIENCE));
+    new Thread(waiter, thread).start();
+    await().until(() -> waiters(client, "a") == 1);
+    old.run("wait", "second");
+    assertThat(client.admin().waiters("a", 5))
+        .extracting(MutexWaiter::thread)
+        .containsExactly(thread, "");
+
+    old.run("leave", "first");
+
+    Hold hold = waiter.get();
+    assertThat(client.admin().inspect("a").orElseThrow().thread()).isEqualTo(thread);
+    assertThat(old.run("check", "second").status()).isEqualTo(QUEUED);
+    hold.close();
+    assertThat(old.run("check", "second").status()).isEqualTo(GRANTED);
   }
 
   @Test

@@ -2,16 +2,19 @@ package io.dmutex.redis;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
 import io.dmutex.MutexInfo;
 import io.dmutex.MutexOptions;
+import io.dmutex.spi.Holder;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
 import org.assertj.core.api.ThrowingConsumer;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.Jedis;
@@ -55,6 +58,29 @@ class StoredFormatTest extends RedisTestBase {
         .isGreaterThan(serverMillis(redis));
     assertThat(Long.parseLong(text(redis.get(key("\u00fftoken")))))
         .isGreaterThanOrEqualTo(hold.fencingToken());
+  }
+
+  @Test
+  void writesTheThreadIntoTheWordOfTheHost() throws Exception {
+    MutexClient client = client(NO_HEARTBEAT);
+    FutureTask<Hold> task = new FutureTask<>(() -> client.mutex("a").acquire(PATIENCE));
+    new Thread(task, "pool 1/é\n").start();
+
+    String id = task.get().id();
+
+    assertThat(outsider().get(prefix + "a"))
+        .startsWith("dmutex1 " + id)
+        .endsWith(" " + Holder.thisProcess("").host() + ";thread=pool+1%2F%C3%A9%0A ");
+  }
+
+  @Test
+  void aMarkOfABreakThatIsFoundOnlyAtTheReleaseIsReportedAsOne() throws Exception {
+    Hold hold = client(NO_HEARTBEAT).mutex("a").acquire(PATIENCE);
+    Jedis redis = outsider();
+    // As a break leaves it, but without the hint, which may be lost.
+    redis.psetex(prefix + "a", 60_000, redis.get(prefix + "a").replace(hold.id(), hold.id() + "!"));
+
+    assertThatThrownBy(hold::close).hasMessageContaining("it was broken");
   }
 
   @Test

@@ -75,6 +75,17 @@ class ObservabilityTest {
                     .containsEntry("waiters", 1)
                     .containsEntry("token", a.fencingToken())
                     .containsEntry("pid", ProcessHandle.current().pid());
+                assertThat(endpoint.locks().get("locks"))
+                    .asInstanceOf(LIST)
+                    .extracting("thread")
+                    .containsOnly(Thread.currentThread().getName());
+                assertThat(endpoint.locks().get("queues"))
+                    .asInstanceOf(MAP)
+                    .containsOnlyKeys("a")
+                    .extractingByKey("a", LIST)
+                    .singleElement(MAP)
+                    .containsEntry("pid", ProcessHandle.current().pid())
+                    .containsKey("since");
                 waiter.cancel(false);
               }
             });

@@ -10,6 +10,7 @@ import io.dmutex.MutexInfo;
 import io.dmutex.MutexOptions;
 import io.dmutex.MutexUnavailableException;
 import io.dmutex.spi.Holder;
+import java.net.URLEncoder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -36,7 +37,8 @@ class StoredFormatTest extends ZooKeeperTestBase {
     Holder self = Holder.thisProcess("");
     assertThat(data)
         .asString(UTF_8)
-        .isEqualTo("dmutex/1 " + self.pid() + " " + self.host() + " nightly export é");
+        .isEqualTo(
+            "dmutex/1 " + self.pid() + " " + self.host() + thisThread() + " nightly export é");
     assertThat(stat.getEphemeralOwner()).isNotZero();
     assertThat(stat.getCzxid()).isEqualTo(hold.fencingToken());
     assertThat(outsider().getData().forPath(root + "/orders")).isEmpty();
@@ -71,7 +73,9 @@ class StoredFormatTest extends ZooKeeperTestBase {
     Holder self = Holder.thisProcess("");
     assertThat(outsider().getData().storingStatIn(stat).forPath(path))
         .asString(UTF_8)
-        .isEqualTo("dmutex/1 60000 %s %s %s a é", hold.fencingToken(), self.pid(), self.host());
+        .isEqualTo(
+            "dmutex/1 60000 %s %s %s a é",
+            hold.fencingToken(), self.pid(), self.host() + thisThread());
     assertThat(stat.getEphemeralOwner()).isZero();
     assertThat(children(root + "/a%2Fb")).isEmpty();
   }
@@ -260,5 +264,9 @@ class StoredFormatTest extends ZooKeeperTestBase {
         .create()
         .creatingParentsIfNeeded()
         .forPath(root + "/dmutex%marker", line.getBytes(UTF_8));
+  }
+
+  private static String thisThread() {
+    return ";thread=" + URLEncoder.encode(Thread.currentThread().getName(), UTF_8);
   }
 }

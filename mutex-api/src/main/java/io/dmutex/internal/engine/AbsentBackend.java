@@ -2,6 +2,7 @@ package io.dmutex.internal.engine;
 
 import io.dmutex.MutexInfo;
 import io.dmutex.MutexUnavailableException;
+import io.dmutex.MutexWaiter;
 import io.dmutex.internal.config.Timing;
 import io.dmutex.spi.Attempt;
 import io.dmutex.spi.Backend;
@@ -32,6 +33,11 @@ record AbsentBackend(Timing timing, String describe) implements Backend {
 
   @Override
   public CompletableFuture<List<MutexInfo>> list(String prefix, int limit) {
+    return CompletableFuture.failedFuture(outage());
+  }
+
+  @Override
+  public CompletableFuture<List<MutexWaiter>> waiters(String name, int limit) {
     return CompletableFuture.failedFuture(outage());
   }
 

@@ -1,6 +1,7 @@
 package io.dmutex.internal.engine;
 
 import io.dmutex.MutexEvent;
+import io.dmutex.MutexInfo;
 import io.dmutex.internal.concurrent.Failures;
 import io.dmutex.spi.Holder;
 import io.dmutex.spi.Limits;
@@ -53,7 +54,8 @@ final class Acquisition {
       Engine engine, LockSpec lock, boolean waits, long maxWait, @Nullable Thread caller) {
     this.engine = engine;
     this.lock = lock;
-    this.holder = engine.holder(lock.options().label());
+    Holder process = engine.holder(lock.options().label());
+    this.holder = caller == null ? process : process.on(caller);
     this.waits = waits;
     this.events = lock.isObserved() ? engine.events.publisherFor(lock) : Events.Publisher.NONE;
     this.startedAt = engine.now();
@@ -201,7 +203,8 @@ final class Acquisition {
       }
     } else if (failed != null) {
       Claim.endAll(List.of(claim));
-      outcome.complete(new Outcome(failed, null, null, elapsed(), Outcome.NOTHING_TO_WAIT_FOR));
+      outcome.complete(
+          new Outcome(failed, null, null, elapsed(), Outcome.NOTHING_TO_WAIT_FOR, null));
     }
   }
 
@@ -216,7 +219,16 @@ final class Acquisition {
     EngineHold granted = grantedHold();
     if (granted != null && granted.beginsWith(claim)) {
       granted.watchDeadline();
+      granted.warnIfLeaked();
     }
+  }
+
+  /** Describes its hold of that claim's name, as far as this client knows; null if it has none. */
+  @Nullable MutexInfo describeHold(Claim claim) {
+    EngineHold granted = grantedHold();
+    return granted == null
+        ? null
+        : holder.describe(claim.name(), claim.id(), granted.since(), claim.token(), 0);
   }
 
   void onBusy(Claim claim) {
@@ -264,7 +276,7 @@ final class Acquisition {
 
   private void handOver(EngineHold granted) {
     outcome.complete(
-        new Outcome(MutexEvent.Type.GRANTED, granted, null, 0, Outcome.NOTHING_TO_WAIT_FOR));
+        new Outcome(MutexEvent.Type.GRANTED, granted, null, 0, Outcome.NOTHING_TO_WAIT_FOR, null));
   }
 
   private long timeForAnswer(@Nullable Throwable obstacle) {
@@ -320,8 +332,10 @@ final class Acquisition {
     }
     CompletableFuture<?> ended = Claim.endAll(abandoned);
     boolean silent = type == MutexEvent.Type.UNAVAILABLE && reporter == null;
+    String awaited = abandoned.isEmpty() ? null : abandoned.get(abandoned.size() - 1).name();
     outcome.complete(
-        new Outcome(type, null, cause, elapsed(), silent ? Outcome.NOTHING_TO_WAIT_FOR : ended));
+        new Outcome(
+            type, null, cause, elapsed(), silent ? Outcome.NOTHING_TO_WAIT_FOR : ended, awaited));
   }
 
   private Claim addClaim(String id) {

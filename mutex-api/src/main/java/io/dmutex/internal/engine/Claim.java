@@ -46,6 +46,7 @@ final class Claim implements LockListener {
   private @Nullable Backend sentTo;
   private boolean ending;
   private volatile boolean keepsMinHold;
+  private volatile boolean wasBroken;
 
   /** Whether {@link Admission} counts a request or withdrawal of this claim as unanswered. */
   private boolean awaitsAnswer;
@@ -196,6 +197,20 @@ final class Claim implements LockListener {
     return ended.getNow(false);
   }
 
+  /** Tells whether the backend has said that it was broken, even after it began to end. */
+  boolean wasBroken() {
+    return wasBroken;
+  }
+
+  /** Tells whether the backend has failed it, and has neither answered nor ended it since. */
+  synchronized boolean isTroubled() {
+    return trouble != null && !ended.isDone();
+  }
+
+  synchronized boolean wasGranted() {
+    return state == State.GRANTED;
+  }
+
   String name() {
     return name;
   }
@@ -252,6 +267,9 @@ final class Claim implements LockListener {
 
   @Override
   public void lost(String reason) {
+    if (reason.equals(BROKEN)) {
+      wasBroken = true;
+    }
     synchronized (this) {
       if (ending) {
         return;
@@ -262,6 +280,11 @@ final class Claim implements LockListener {
 
   @Override
   public void unreachable(Throwable cause) {
+    engine.outages.noteFailure(this, cause);
+    noteTrouble(cause);
+  }
+
+  private void noteTrouble(Throwable cause) {
     synchronized (this) {
       trouble = cause;
     }
@@ -276,7 +299,7 @@ final class Claim implements LockListener {
 
   @Override
   public void refused(Throwable cause) {
-    unreachable(cause);
+    noteTrouble(cause);
     acquisition.onRefused(this, cause);
   }
 

@@ -2,6 +2,7 @@ package io.dmutex.internal.engine;
 
 import io.dmutex.MutexUnavailableException;
 import io.dmutex.internal.concurrent.Scheduler;
+import io.dmutex.internal.text.Durations;
 import io.dmutex.spi.Backend;
 import io.dmutex.spi.Holder;
 import java.time.Duration;
@@ -12,6 +13,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * What all of one client's locks share: the backend, the threads and the table of locks.
@@ -21,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * deadlock.
  */
 final class Engine {
+  private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
+
   /** How soon a holder is told after its machine wakes up, at the latest. */
   private static final long WAKE_CHECK = Duration.ofMillis(200).toNanos();
 
@@ -42,6 +47,9 @@ final class Engine {
   final ThreadOwners owners = new ThreadOwners(this);
   final Drain drain;
   final Candidates candidates = new Candidates(this);
+  final OutageLog outages = new OutageLog(this);
+  final LossLog losses;
+  final Blockers blockers;
 
   private final Holder unlabelled = Holder.thisProcess("");
   private final UUID firstId = UUID.randomUUID();
@@ -65,10 +73,18 @@ final class Engine {
     deadlines = threads.deadlines();
     drain = new Drain(table, timer);
     events = new Events(threads);
+    losses = new LossLog(threads);
+    blockers = new Blockers(this, firstId);
     long sweepPeriod = backend.timing().lease().toNanos() / 4;
     horizonNanos = sweepPeriod + sweepPeriod / 2;
     deadlines.every(sweepPeriod, this::sweep);
     deadlines.every(WAKE_CHECK, this::sweepIfWoken);
+    String namespace = backend.describeNamespace();
+    LOG.info(
+        "Lock client started on {}{}, lease {}",
+        backend.describe(),
+        namespace.isEmpty() ? "" : ", " + namespace,
+        Durations.format(backend.timing().lease()));
   }
 
   /** Has the recovery stop when the client is closed. */
@@ -131,6 +147,7 @@ final class Engine {
   }
 
   void noteAnswer() {
+    outages.noteAnswer();
     if (!hasBeenAnswered) {
       hasBeenAnswered = true;
     }
@@ -188,6 +205,8 @@ final class Engine {
       }
     } finally {
       table.claims().forEach(Claim::abandon);
+      blockers.close();
+      losses.close();
       threads.stop(timeoutNanos);
     }
   }

@@ -2,6 +2,7 @@ package io.dmutex.internal.engine;
 
 import io.dmutex.MutexAdmin;
 import io.dmutex.MutexInfo;
+import io.dmutex.MutexWaiter;
 import io.dmutex.internal.text.Durations;
 import io.dmutex.internal.text.Names;
 import io.dmutex.spi.Finding;
@@ -22,6 +23,7 @@ record EngineAdmin(Engine engine) implements MutexAdmin {
   /** Enough for a live holder to run its listeners and release; a dead one takes a lease. */
   private static final long MAX_WAIT_FOR_RELEASE = Duration.ofSeconds(2).toNanos();
 
+  private static final int MAX_WAITERS = 1_000;
   private static final long RELEASE_POLL = Duration.ofMillis(10).toNanos();
 
   @Override
@@ -40,11 +42,18 @@ record EngineAdmin(Engine engine) implements MutexAdmin {
   }
 
   @Override
+  public List<MutexWaiter> waiters(String name, int limit) {
+    Names.checkName(name);
+    checkLimit(limit);
+    return ask(
+        "list the waiters of lock " + Names.quote(name),
+        () -> engine.backend.waiters(name, Math.min(limit, MAX_WAITERS)));
+  }
+
+  @Override
   public List<MutexInfo> list(String prefix, int limit) {
     Names.checkPrefix(prefix);
-    if (limit < 1) {
-      throw new IllegalArgumentException("limit must be at least 1, not " + limit);
-    }
+    checkLimit(limit);
     AtomicBoolean progressed = new AtomicBoolean();
     return ask(
             "list locks",
@@ -82,6 +91,12 @@ record EngineAdmin(Engine engine) implements MutexAdmin {
   @Override
   public String toString() {
     return "MutexAdmin for " + engine.backend.describe();
+  }
+
+  private static void checkLimit(int limit) {
+    if (limit < 1) {
+      throw new IllegalArgumentException("limit must be at least 1, not " + limit);
+    }
   }
 
   /** False too if the backend does not say in time: the hold is revoked all the same. */

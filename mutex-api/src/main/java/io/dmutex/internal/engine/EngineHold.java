@@ -4,14 +4,22 @@ import io.dmutex.Hold;
 import io.dmutex.MutexEvent;
 import io.dmutex.MutexLostException;
 import io.dmutex.internal.text.Durations;
+import io.dmutex.internal.text.Names;
+import io.dmutex.internal.text.ThreadNames;
 import io.dmutex.spi.Grant;
+import io.dmutex.spi.LockListener;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A grant of all of a lock's names: valid until it is closed, or any one of them is lost.
@@ -27,6 +35,8 @@ import org.jspecify.annotations.Nullable;
 final class EngineHold implements Hold, Grant.Source {
   /** The longest that loss listeners may keep a lost lock from its next holder. */
   private static final long MAX_NOTICE = Duration.ofSeconds(1).toNanos();
+
+  private static final Logger LOG = LoggerFactory.getLogger(EngineHold.class);
 
   private enum State {
     HELD,
@@ -56,6 +66,9 @@ final class EngineHold implements Hold, Grant.Source {
   /** Whether memory ran out while its loss was being announced. */
   private volatile boolean owesNotice;
 
+  /** What its caller must close. Null if the engine closes it, or has warned of the leak. */
+  private volatile @Nullable WeakReference<HoldHandle> handle;
+
   EngineHold(
       Engine engine,
       LockSpec lock,
@@ -66,7 +79,7 @@ final class EngineHold implements Hold, Grant.Source {
     this.lock = lock;
     this.claims = claims;
     this.events = events;
-    this.notice = new LossNotice(engine.threads, lock, toInterrupt);
+    this.notice = new LossNotice(engine.threads, engine.losses, lock, toInterrupt);
     this.grantedAt = engine.now();
   }
 
@@ -167,6 +180,38 @@ final class EngineHold implements Hold, Grant.Source {
     Release release = release(/* honourMinHold= */ true);
     Waits.awaitUninterruptibly(released, release.maxWait());
     return release.first();
+  }
+
+  /** Returns this hold for a caller who must close it. Call it at most once. */
+  Hold handOut() {
+    HoldHandle given = new HoldHandle(this);
+    handle = new WeakReference<>(given);
+    return given;
+  }
+
+  /** Warns once if nobody can close it any more. It stays held, since its work may be going on. */
+  void warnIfLeaked() {
+    WeakReference<HoldHandle> given = handle;
+    if (given != null && given.refersTo(null) && state == State.HELD) {
+      handle = null;
+      Thread caller = claims.get(0).acquisition().caller();
+      String by = caller == null ? "" : " by thread " + Names.quote(ThreadNames.of(caller));
+      engine
+          .threads
+          .callbacks()
+          .execute(
+              () ->
+                  LOG.warn(
+                      "{}, acquired{} at {}, became unreachable without being closed. It stays held until it is broken or its client is closed",
+                      this,
+                      by,
+                      since()));
+    }
+  }
+
+  /** Returns when it was granted, by this machine's wall clock. */
+  Instant since() {
+    return Instant.now().minusNanos(engine.now() - grantedAt).truncatedTo(ChronoUnit.MILLIS);
   }
 
   List<String> names() {
@@ -332,7 +377,10 @@ final class EngineHold implements Hold, Grant.Source {
 
   private void reportRelease() {
     if (wasFoundLost()) {
-      notice.record("it was already gone from " + engine.backend.describe() + " when released");
+      notice.record(
+          claims.stream().anyMatch(Claim::wasBroken)
+              ? LockListener.BROKEN
+              : "it was already gone from " + engine.backend.describe() + " when released");
       notice.deliver();
       events.publish(MutexEvent.Type.LOST, grantedAt);
     } else {

@@ -31,19 +31,19 @@ record EngineMutex(Engine engine, LockSpec lock) implements ReentrantMutex {
   @Override
   public Hold acquire(Duration maxWait) throws InterruptedException {
     engine.owners.refuseWaitForItself(lock);
-    return waitFor(maxWait);
+    return waitFor(maxWait).handOut();
   }
 
   @Override
   public Optional<Hold> tryAcquire() {
     engine.owners.refuseWaitForItself(lock);
-    return Optional.ofNullable(tryOnce());
+    return Optional.ofNullable(tryOnce()).map(EngineHold::handOut);
   }
 
   @Override
   public Optional<Hold> tryAcquire(Duration maxWait) throws InterruptedException {
     engine.owners.refuseWaitForItself(lock);
-    return Optional.ofNullable(tryFor(maxWait));
+    return Optional.ofNullable(tryFor(maxWait)).map(EngineHold::handOut);
   }
 
   @Override
@@ -61,15 +61,16 @@ record EngineMutex(Engine engine, LockSpec lock) implements ReentrantMutex {
   @Override
   public CompletableFuture<Hold> acquireAsync(Duration maxWait) {
     engine.owners.refuseWaitForItself(lock);
-    return queueAsync(maxWait);
+    return queueAsync(maxWait, new CallSteps(engine.threads.callbacks()), EngineHold::handOut);
   }
 
   @Override
   public CompletableFuture<Hold> queueAsync(Duration maxWait) {
-    return queueAsync(maxWait, new CallSteps(engine.threads.callbacks()));
+    return queueAsync(maxWait, new CallSteps(engine.threads.callbacks()), hold -> hold);
   }
 
-  private CompletableFuture<Hold> queueAsync(Duration maxWait, CallSteps steps) {
+  private CompletableFuture<Hold> queueAsync(
+      Duration maxWait, CallSteps steps, Function<EngineHold, Hold> forCaller) {
     Acquisition acquisition;
     try {
       acquisition = Acquisition.start(engine, lock, !maxWait.isZero(), limit(maxWait), null);
@@ -86,7 +87,9 @@ record EngineMutex(Engine engine, LockSpec lock) implements ReentrantMutex {
                 engine
                     .timer
                     .atMost(Waits.CLEAN_UP_GRACE, outcome.cleanedUp())
-                    .thenRunAsync(() -> deliver(outcome, maxWait, result), steps));
+                    .thenCompose(cleanedUp -> engine.blockers.describe(outcome))
+                    .thenAcceptAsync(
+                        blocker -> deliver(outcome, maxWait, blocker, forCaller, result), steps));
     return result;
   }
 
@@ -104,7 +107,7 @@ record EngineMutex(Engine engine, LockSpec lock) implements ReentrantMutex {
       Duration maxWait, Function<? super Hold, ? extends CompletionStage<T>> body) {
     Objects.requireNonNull(body, "body");
     CallSteps steps = new CallSteps(engine.threads.callbacks());
-    return AsyncCall.run(queueAsync(maxWait, steps), steps, body);
+    return AsyncCall.run(queueAsync(maxWait, steps, hold -> hold), steps, body);
   }
 
   @Override
@@ -229,11 +232,16 @@ record EngineMutex(Engine engine, LockSpec lock) implements ReentrantMutex {
     return outcome;
   }
 
-  private void deliver(Outcome outcome, Duration maxWait, CompletableFuture<Hold> result) {
+  private void deliver(
+      Outcome outcome,
+      Duration maxWait,
+      String blocker,
+      Function<EngineHold, Hold> forCaller,
+      CompletableFuture<Hold> result) {
     EngineHold hold = outcome.hold();
     if (hold == null) {
-      result.completeExceptionally(failure(outcome, maxWait));
-    } else if (!result.complete(hold)) {
+      result.completeExceptionally(failure(outcome, maxWait, blocker));
+    } else if (!result.complete(forCaller.apply(hold))) {
       hold.discard();
     }
   }
@@ -245,12 +253,14 @@ record EngineMutex(Engine engine, LockSpec lock) implements ReentrantMutex {
   private EngineHold holdOrThrow(Outcome outcome, Duration maxWait) {
     EngineHold hold = outcome.hold();
     if (hold == null) {
-      throw failure(outcome, maxWait);
+      CompletableFuture<String> blocker = engine.blockers.describe(outcome);
+      Waits.awaitUninterruptibly(blocker, Blockers.MAX_WAIT);
+      throw failure(outcome, maxWait, blocker.getNow(""));
     }
     return hold;
   }
 
-  private RuntimeException failure(Outcome outcome, Duration maxWait) {
+  private RuntimeException failure(Outcome outcome, Duration maxWait, String blocker) {
     String waited = Durations.format(Duration.ofNanos(limit(maxWait)));
     // A call may have run on for its answer.
     long tenths = Duration.ofNanos(outcome.waited()).toMillis() / 100;
@@ -258,9 +268,10 @@ record EngineMutex(Engine engine, LockSpec lock) implements ReentrantMutex {
     String unanswered =
         maxWait.isZero() || ranOn.compareTo(maxWait) <= 0 ? waited : Durations.format(ranOn);
     return switch (outcome.type()) {
-      case BUSY -> new MutexTimeoutException("Someone else has " + lock);
+      case BUSY -> new MutexTimeoutException("Someone else has " + lock + blocker);
       case TIMED_OUT ->
-          new MutexTimeoutException("Someone else still had " + lock + " after " + waited);
+          new MutexTimeoutException(
+              "Someone else still had " + lock + " after " + waited + blocker);
       case UNAVAILABLE ->
           engine.unavailable("acquire " + lock, "no answer within " + unanswered, outcome.cause());
       default -> new IllegalStateException("The lock client was closed while waiting for " + lock);

@@ -80,6 +80,17 @@ final class LockTable {
     }
   }
 
+  /** Returns the first of a name's grants that passes the test, or null. */
+  @Nullable Claim findGrant(String name, Predicate<Claim> test) {
+    Entry entry = entries.get(name);
+    if (entry == null) {
+      return null;
+    }
+    synchronized (entry) {
+      return entry.grants.stream().filter(test).findFirst().orElse(null);
+    }
+  }
+
   void addOwner(String name, Ownership owner) {
     change(name, entry -> entry.owners.put(owner.thread(), owner) == null);
   }

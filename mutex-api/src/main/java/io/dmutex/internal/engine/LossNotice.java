@@ -17,6 +17,7 @@ final class LossNotice {
   private static final Logger LOG = LoggerFactory.getLogger(LossNotice.class);
 
   private final EngineThreads threads;
+  private final LossLog log;
   private final LockSpec lock;
   private final List<Consumer<? super MutexLostException>> listeners = new ArrayList<>(0);
   private final @Nullable Interrupter interrupter;
@@ -25,8 +26,9 @@ final class LossNotice {
   /** The interrupt, and each listener, that has been queued. Deliveries never overlap. */
   private final List<CompletableFuture<Void>> told = new ArrayList<>(0);
 
-  LossNotice(EngineThreads threads, LockSpec lock, @Nullable Thread toInterrupt) {
+  LossNotice(EngineThreads threads, LossLog log, LockSpec lock, @Nullable Thread toInterrupt) {
     this.threads = threads;
+    this.log = log;
     this.lock = lock;
     this.interrupter = toInterrupt == null ? null : new Interrupter(toInterrupt);
   }
@@ -88,8 +90,7 @@ final class LossNotice {
     for (Consumer<? super MutexLostException> next : listeners.subList(queued, listeners.size())) {
       told.add(CompletableFuture.runAsync(() -> tell(next), threads.lossNotices()));
     }
-    // Elsewhere, since many lines for a slow log must not hold up the next listener.
-    threads.callbacks().execute(() -> LOG.warn("{}", message()));
+    log.add(message());
     return CompletableFuture.allOf(told.toArray(CompletableFuture<?>[]::new));
   }
 

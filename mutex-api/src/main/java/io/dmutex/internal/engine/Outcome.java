@@ -12,13 +12,15 @@ import org.jspecify.annotations.Nullable;
  * @param cause the backend's failure, if it named one
  * @param waited the nanoseconds for which a call that failed has waited
  * @param cleanedUp completes when there is no more reason to keep the caller waiting
+ * @param awaitedName the name that a call which failed was waiting for, if that is known
  */
 record Outcome(
     MutexEvent.Type type,
     @Nullable EngineHold hold,
     @Nullable Throwable cause,
     long waited,
-    CompletableFuture<?> cleanedUp) {
+    CompletableFuture<?> cleanedUp,
+    @Nullable String awaitedName) {
   static final CompletableFuture<Void> NOTHING_TO_WAIT_FOR =
       CompletableFuture.completedFuture(null);
 

@@ -41,8 +41,9 @@ public record Operation(String name, boolean mayCreate) {
   public static final Operation RESTORE = new Operation("restore", true);
 
   /**
-   * Releases or withdraws: DONE, or GONE if the attempt did not hold the lock. A free lock goes to
-   * its first waiter, until the deadline that this waiter's place already has, and with a hint.
+   * Releases or withdraws: DONE; GONE if the attempt did not hold the lock; or BROKEN if its hold
+   * had been broken. A free lock goes to its first waiter, until the deadline that this waiter's
+   * place already has, and with a hint.
    */
   public static final Operation LEAVE = new Operation("leave", false);
 

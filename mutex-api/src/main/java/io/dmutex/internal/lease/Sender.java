@@ -136,6 +136,11 @@ public final class Sender {
   private void answered(StoreRequest asked, Reply reply) {
     failures = 0;
     boolean gone = reply.status() == Status.GONE;
+    if (asked.operation().leaves() && reply.status() == Status.BROKEN) {
+      attempt.reportBroken();
+      finish(Departure.NOT_HELD);
+      return;
+    }
     if (asked.operation().leaves()) {
       finish(gone && !leaveMayHaveRun ? Departure.NOT_HELD : Departure.CLEARED);
       return;

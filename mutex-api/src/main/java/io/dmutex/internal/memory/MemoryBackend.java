@@ -3,6 +3,7 @@ package io.dmutex.internal.memory;
 import static java.util.concurrent.CompletableFuture.supplyAsync;
 
 import io.dmutex.MutexInfo;
+import io.dmutex.MutexWaiter;
 import io.dmutex.internal.concurrent.DaemonThreads;
 import io.dmutex.internal.concurrent.SystemScheduler;
 import io.dmutex.internal.config.ClientSettings;
@@ -85,6 +86,11 @@ final class MemoryBackend implements Backend {
   @Override
   public CompletableFuture<List<MutexInfo>> list(String prefix, int limit) {
     return supplyAsync(() -> shared.table.list(prefix, limit), shared.scheduler);
+  }
+
+  @Override
+  public CompletableFuture<List<MutexWaiter>> waiters(String lock, int limit) {
+    return supplyAsync(() -> shared.table.waiters(lock, limit), shared.scheduler);
   }
 
   @Override

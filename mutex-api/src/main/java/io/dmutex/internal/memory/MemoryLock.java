@@ -1,6 +1,7 @@
 package io.dmutex.internal.memory;
 
 import io.dmutex.MutexInfo;
+import io.dmutex.MutexWaiter;
 import io.dmutex.spi.Limits;
 import io.dmutex.spi.LockListener;
 import io.dmutex.spi.LockRequest;
@@ -65,6 +66,10 @@ final class MemoryLock {
         .map(info -> info.withHolders(holders.size()));
   }
 
+  Stream<MutexWaiter> describeWaiters() {
+    return waiters.stream().map(waiter -> waiter.request.describeWaiter(waiter.since));
+  }
+
   private boolean hasRoomFor(Entry entry) {
     int least = holders.isEmpty() ? Limits.SHARED : holdersByLimit.firstKey();
     return Limits.admits(entry.request.limit(), holders.size(), least);
@@ -75,6 +80,8 @@ final class MemoryLock {
     final LockRequest request;
     final LockListener listener;
     long token;
+
+    /** When it was queued, and later when it was granted. */
     Instant since = Instant.EPOCH;
 
     /** By the scheduler's clock. */

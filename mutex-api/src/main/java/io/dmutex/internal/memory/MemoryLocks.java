@@ -3,6 +3,7 @@ package io.dmutex.internal.memory;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.dmutex.MutexInfo;
+import io.dmutex.MutexWaiter;
 import io.dmutex.internal.concurrent.Scheduler;
 import io.dmutex.internal.memory.MemoryLock.Entry;
 import io.dmutex.spi.Attempt;
@@ -38,6 +39,7 @@ final class MemoryLocks {
     if (lock.isOpenTo(entry)) {
       grant(lock, entry);
     } else if (entry.request.waits()) {
+      entry.since = Instant.now().truncatedTo(ChronoUnit.MILLIS);
       lock.enqueue(entry);
       entry.listener.confirmed(scheduler.now() + NEVER);
     } else {
@@ -73,6 +75,11 @@ final class MemoryLocks {
   Stream<MutexInfo> holders(String name) {
     MemoryLock lock = byName.get(name);
     return lock == null ? Stream.empty() : lock.describeHolders();
+  }
+
+  List<MutexWaiter> waiters(String name, int limit) {
+    MemoryLock lock = byName.get(name);
+    return lock == null ? List.of() : lock.describeWaiters().limit(limit).toList();
   }
 
   List<MutexInfo> list(String prefix, int limit) {

@@ -41,6 +41,16 @@ public final class Names {
     return checkText("A label", label, MAX_LABEL_BYTES);
   }
 
+  /** Says who holds or waits, for a message. A thread or label that is empty is left out. */
+  public static String describeProcess(String host, long pid, String thread, String label) {
+    return "host "
+        + quote(host)
+        + ", pid "
+        + pid
+        + (thread.isEmpty() ? "" : ", thread " + quote(thread))
+        + (label.isEmpty() ? "" : ", label " + quote(label));
+  }
+
   /** Checks the names, drops duplicates and sorts the rest. */
   public static List<String> inLockOrder(Collection<String> names) {
     if (names.isEmpty()) {

@@ -116,7 +116,7 @@ class HoldTest {
     lost.listener().lost("its session expired");
     assertThat(lost.ended()).succeedsWithin(SOON).isEqualTo(true);
 
-    ((EngineHold) client.mutex("unseen", KEPT).acquire()).discard();
+    ((HoldHandle) client.mutex("unseen", KEPT).acquire()).hold.discard();
     assertThat(backend.next().ended()).isCompletedWithValue(false);
 
     client.mutex("open", KEPT).acquire();

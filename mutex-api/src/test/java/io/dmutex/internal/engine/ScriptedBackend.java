@@ -40,6 +40,7 @@ final class ScriptedBackend implements Backend {
   volatile Supplier<CompletableFuture<Attempt.Ending>> onEnd =
       () -> CompletableFuture.completedFuture(Attempt.Ending.ENDED);
 
+  final AtomicInteger inspections = new AtomicInteger();
   volatile Timing timing;
   volatile boolean passesLocally;
 
@@ -96,6 +97,7 @@ final class ScriptedBackend implements Backend {
 
   @Override
   public CompletableFuture<Optional<MutexInfo>> inspect(String name) {
+    inspections.incrementAndGet();
     return inspection;
   }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.dmutex.MutexInfo;
+import io.dmutex.MutexWaiter;
 import io.dmutex.internal.concurrent.DaemonThreads;
 import io.dmutex.internal.concurrent.Suspensions;
 import io.dmutex.internal.config.Address;
@@ -134,6 +135,11 @@ public final class PeerBackend implements Backend {
   @Override
   public CompletableFuture<List<MutexInfo>> list(String prefix, int limit) {
     return query(Query.list(prefix, limit), LockStatus::describeNames);
+  }
+
+  @Override
+  public CompletableFuture<List<MutexWaiter>> waiters(String name, int limit) {
+    return query(Query.waiters(name, limit), LockStatus::describeWaiters);
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.dmutex.postgres.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dmutex.MutexInfo;
+import io.dmutex.MutexWaiter;
 import io.dmutex.internal.concurrent.Scheduler;
 import io.dmutex.internal.lease.AdminCall;
 import io.dmutex.internal.lease.Intervals;
@@ -35,6 +36,8 @@ final class Admin {
   private static final String DESCRIBE =
       "select (attempt).*, holders, waiters from dmutex.describe(?, ?, ?, ?)";
 
+  private static final String WAITERS = "select * from dmutex.first_waiters(?, ?)";
+
   private static final String FACTS =
       """
       select current_setting('server_version'), current_setting('autovacuum')::boolean,
@@ -63,6 +66,12 @@ final class Admin {
 
   CompletableFuture<List<MutexInfo>> holders(String name) {
     return ask(describe(name.getBytes(UTF_8), followedBy(name, 0), 1, Integer.MAX_VALUE));
+  }
+
+  CompletableFuture<List<MutexWaiter>> waiters(String name, int limit) {
+    return ask(
+        session ->
+            session.rows(settings.sql(WAITERS), Admin::readWaiter, name.getBytes(UTF_8), limit));
   }
 
   CompletableFuture<List<MutexInfo>> list(String prefix, int limit, Runnable onProgress) {
@@ -147,6 +156,14 @@ final class Admin {
             .withHolders(row.getInt("holders"));
     OffsetDateTime minimum = row.getObject("min_hold_until", OffsetDateTime.class);
     return minimum == null ? info : info.withMinHoldUntil(minimum.toInstant());
+  }
+
+  private static MutexWaiter readWaiter(ResultSet row) throws SQLException {
+    return Protocol.decode(row.getBytes("holder"))
+        .describeWaiter(
+            row.getString("id"),
+            row.getObject("since", OffsetDateTime.class).toInstant(),
+            row.getInt("max_holders"));
   }
 
   private static byte[] followedBy(String text, int last) {

@@ -3,6 +3,7 @@ package io.dmutex.postgres.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dmutex.MutexInfo;
+import io.dmutex.MutexWaiter;
 import io.dmutex.internal.concurrent.DaemonThreads;
 import io.dmutex.internal.concurrent.SystemScheduler;
 import io.dmutex.internal.config.Timing;
@@ -74,6 +75,11 @@ public final class PostgresBackend implements Backend {
   }
 
   @Override
+  public String describeNamespace() {
+    return "schema " + settings.schema();
+  }
+
+  @Override
   public Attempt request(LockRequest request, LockListener listener) {
     return locks.request(request, listener);
   }
@@ -96,6 +102,11 @@ public final class PostgresBackend implements Backend {
   @Override
   public CompletableFuture<List<MutexInfo>> list(String prefix, int limit, Runnable onProgress) {
     return admin.list(prefix, limit, onProgress);
+  }
+
+  @Override
+  public CompletableFuture<List<MutexWaiter>> waiters(String name, int limit) {
+    return admin.waiters(name, limit);
   }
 
   @Override

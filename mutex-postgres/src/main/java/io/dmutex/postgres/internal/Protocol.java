@@ -160,12 +160,12 @@ final class Protocol {
   }
 
   private static byte[] encode(Holder holder) {
-    return (holder.pid() + " " + holder.host() + " " + holder.label()).getBytes(UTF_8);
+    return (holder.pid() + " " + holder.hostAndThread() + " " + holder.label()).getBytes(UTF_8);
   }
 
   static Holder decode(byte[] holder) {
     String[] parts = new String(holder, UTF_8).split(" ", 3);
-    return new Holder(parts[1], Long.parseLong(parts[0]), parts[2]);
+    return Holder.read(parts[1], Long.parseLong(parts[0]), parts[2]);
   }
 
   private static final class State implements StoreState {

@@ -1,11 +1,13 @@
 package io.dmutex.redis.internal;
 
 import io.dmutex.MutexInfo;
+import io.dmutex.MutexWaiter;
 import io.dmutex.internal.concurrent.DaemonThreads;
 import io.dmutex.internal.concurrent.SystemScheduler;
 import io.dmutex.internal.config.Timing;
 import io.dmutex.internal.lease.Intervals;
 import io.dmutex.internal.lease.LeaseDriver;
+import io.dmutex.internal.text.Names;
 import io.dmutex.redis.internal.admin.Admin;
 import io.dmutex.redis.internal.config.Deployment;
 import io.dmutex.redis.internal.config.Deployment.Shape;
@@ -137,6 +139,11 @@ public final class RedisBackend implements Backend {
   }
 
   @Override
+  public String describeNamespace() {
+    return "prefix " + Names.quote(context.settings().prefix());
+  }
+
+  @Override
   public Attempt request(LockRequest request, LockListener listener) {
     return locks.request(request, listener);
   }
@@ -169,6 +176,11 @@ public final class RedisBackend implements Backend {
   @Override
   public CompletableFuture<List<MutexInfo>> list(String prefix, int limit, Runnable onProgress) {
     return admin.list(prefix, limit, onProgress);
+  }
+
+  @Override
+  public CompletableFuture<List<MutexWaiter>> waiters(String name, int limit) {
+    return admin.waiters(name, limit);
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.dmutex.zookeeper.internal;
 
 import io.dmutex.MutexInfo;
 import io.dmutex.MutexUnavailableException;
+import io.dmutex.MutexWaiter;
 import io.dmutex.internal.text.Names;
 import io.dmutex.spi.Holder;
 import io.dmutex.zookeeper.internal.HolderLookup.Held;
@@ -67,6 +68,15 @@ final class Admin {
             all -> all,
             pipeline,
             held -> answer.complete(held.stream().map(Held::info).toList()));
+      }
+    }.submit();
+  }
+
+  CompletableFuture<List<MutexWaiter>> waiters(String name, int limit) {
+    return new Query<List<MutexWaiter>>() {
+      @Override
+      void ask(Pipeline pipeline) {
+        new HolderLookup(context(pipeline), name).findWaiters(limit, answer::complete);
       }
     }.submit();
   }
@@ -168,7 +178,7 @@ final class Admin {
         String path = layout.pathOf(name) + "/" + held.node();
         pipeline.write(
             path,
-            NodeData.revoked(new Holder(info.host(), info.pid(), info.label())),
+            NodeData.revoked(new Holder(info.host(), info.pid(), info.label(), info.thread())),
             reply -> {
               if (reply.ok()) {
                 // A new holder watches only the marker, and reads its node when that changes.
@@ -242,9 +252,11 @@ final class Admin {
         UnaryOperator<List<NodeName>> choice,
         Pipeline pipeline,
         Consumer<List<Held>> then) {
-      var context =
-          new HolderLookup.Context(layout, markerNode, tokenFloor, pipeline, lister(pipeline));
-      new HolderLookup(context, name, choice, then).start();
+      new HolderLookup(context(pipeline), name).findHolders(choice, then);
+    }
+
+    final HolderLookup.Context context(Pipeline pipeline) {
+      return new HolderLookup.Context(layout, markerNode, tokenFloor, pipeline, lister(pipeline));
     }
 
     Lister lister(Pipeline pipeline) {

@@ -1,6 +1,7 @@
 package io.dmutex.zookeeper.internal;
 
 import io.dmutex.MutexInfo;
+import io.dmutex.MutexWaiter;
 import io.dmutex.spi.Holder;
 import io.dmutex.zookeeper.internal.format.Layout;
 import io.dmutex.zookeeper.internal.format.Marker;
@@ -22,14 +23,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds one lock's holders, on one connection. It lists the queue, reads the minimum holds, applies
- * {@link QueueRule}, and reads the nodes that the caller wants described.
+ * Finds one lock's holders or waiters, on one connection. It lists the queue, reads the minimum
+ * holds, applies {@link QueueRule}, and reads the nodes that the caller wants described.
  */
 final class HolderLookup {
   /** A holder. It has a node in the queue, the record of a minimum hold, or both. */
@@ -48,8 +50,6 @@ final class HolderLookup {
   private final Pipeline pipeline;
   private final String name;
   private final String lockPath;
-  private final UnaryOperator<List<NodeName>> choice;
-  private final Consumer<List<Held>> then;
 
   private final NavigableSet<NodeName> queue = new TreeSet<>();
   private final Map<NodeName, MinHoldRecord> minHolds = new HashMap<>();
@@ -58,25 +58,52 @@ final class HolderLookup {
   private int holders;
   private int waiters;
 
-  /**
-   * Prepares a lookup, which runs once.
-   *
-   * @param choice picks those to describe from all holders, which come oldest first
-   */
-  HolderLookup(
-      Context context,
-      String name,
-      UnaryOperator<List<NodeName>> choice,
-      Consumer<List<Held>> then) {
+  /** Prepares a lookup, which runs once. */
+  HolderLookup(Context context, String name) {
     this.context = context;
     this.pipeline = context.pipeline();
     this.name = name;
     this.lockPath = context.layout().pathOf(name);
-    this.choice = choice;
-    this.then = then;
   }
 
-  void start() {
+  /** Describes those that {@code choice} picks from all holders, which come oldest first. */
+  void findHolders(UnaryOperator<List<NodeName>> choice, Consumer<List<Held>> then) {
+    readQueue(() -> chooseHolders(choice, then));
+  }
+
+  void findWaiters(int limit, Consumer<List<MutexWaiter>> then) {
+    readQueue(
+        () -> {
+          Set<NodeName> present = Set.copyOf(QueueRule.holders(queue, minHolds.keySet()));
+          readWaiters(
+              queue.stream().filter(node -> !present.contains(node)).limit(limit).toList(), then);
+        });
+  }
+
+  private void readWaiters(List<NodeName> nodes, Consumer<List<MutexWaiter>> then) {
+    List<MutexWaiter> found = new ArrayList<>();
+    if (nodes.isEmpty()) {
+      then.accept(found);
+    }
+    for (NodeName node : nodes) {
+      pipeline.read(
+          lockPath + "/" + node,
+          reply -> {
+            if (reply.ok()) {
+              Instant since = Instant.ofEpochMilli(reply.value().stat().getCtime());
+              found.add(
+                  NodeData.parse(reply.value().data())
+                      .map(waiter -> waiter.describeWaiter(node.attemptId(), since, node.limit()))
+                      .orElseGet(() -> MutexWaiter.foreign(since)));
+            }
+            if (node.equals(nodes.get(nodes.size() - 1))) {
+              then.accept(found);
+            }
+          });
+    }
+  }
+
+  private void readQueue(Runnable then) {
     // In this order, a holder that leaves meanwhile is found by its node or by its record.
     context
         .lister()
@@ -85,13 +112,13 @@ final class HolderLookup {
             children -> {
               children.stream().map(NodeName::new).filter(NodeName::isInQueue).forEach(queue::add);
               hasSemaphore = children.contains(CuratorRecipes.SEMAPHORE_LEASES);
-              context.lister().children(minHoldsPath(), this::readMinHolds);
+              context.lister().children(minHoldsPath(), names -> readMinHolds(names, then));
             });
   }
 
-  private void readMinHolds(List<String> names) {
+  private void readMinHolds(List<String> names, Runnable then) {
     if (names.isEmpty()) {
-      chooseHolders();
+      then.run();
       return;
     }
     for (String child : names) {
@@ -104,7 +131,12 @@ final class HolderLookup {
             }
           });
     }
-    pipeline.serverTime(context.layout().clockPath(), this::dropPassed);
+    pipeline.serverTime(
+        context.layout().clockPath(),
+        time -> {
+          dropPassed(time);
+          then.run();
+        });
   }
 
   private void dropPassed(Reply<Long> time) {
@@ -120,10 +152,9 @@ final class HolderLookup {
                 }
               }
             });
-    chooseHolders();
   }
 
-  private void chooseHolders() {
+  private void chooseHolders(UnaryOperator<List<NodeName>> choice, Consumer<List<Held>> then) {
     List<NodeName> present = QueueRule.holders(queue, minHolds.keySet());
     List<NodeName> all = new ArrayList<>();
     minHolds.entrySet().stream()
@@ -134,13 +165,15 @@ final class HolderLookup {
     holders = all.size();
     waiters = queue.size() - present.size();
     if (all.isEmpty() && hasSemaphore) {
-      findSemaphore();
+      findSemaphore(then);
     } else {
-      read(choice.apply(all));
+      // If those chosen have all left, others may hold by now.
+      read(
+          choice.apply(all), then, () -> new HolderLookup(context, name).findHolders(choice, then));
     }
   }
 
-  private void read(List<NodeName> chosen) {
+  private void read(List<NodeName> chosen, Consumer<List<Held>> then, Runnable ifAllLeft) {
     if (chosen.isEmpty()) {
       then.accept(List.of());
       return;
@@ -156,18 +189,12 @@ final class HolderLookup {
             if (info != null) {
               found.add(new Held(node, info.withHolders(holders)));
             }
-            if (node.equals(last)) {
-              finish(found);
+            if (node.equals(last) && found.isEmpty()) {
+              ifAllLeft.run();
+            } else if (node.equals(last)) {
+              then.accept(found);
             }
           });
-    }
-  }
-
-  private void finish(List<Held> found) {
-    if (found.isEmpty()) {
-      new HolderLookup(context, name, choice, then).start(); // Others may hold by now.
-    } else {
-      then.accept(found);
     }
   }
 
@@ -199,7 +226,7 @@ final class HolderLookup {
         .withLimit(node.limit());
   }
 
-  private void findSemaphore() {
+  private void findSemaphore(Consumer<List<Held>> then) {
     Held foreign =
         new Held(new NodeName(CuratorRecipes.SEMAPHORE_LEASES), MutexInfo.foreign(name, 0));
     pipeline.stat(

@@ -2,11 +2,13 @@ package io.dmutex.zookeeper.internal;
 
 import io.dmutex.MutexInfo;
 import io.dmutex.MutexUnavailableException;
+import io.dmutex.MutexWaiter;
 import io.dmutex.internal.concurrent.DaemonThreads;
 import io.dmutex.internal.concurrent.SystemScheduler;
 import io.dmutex.internal.config.ClientSettings;
 import io.dmutex.internal.config.MutexUri;
 import io.dmutex.internal.config.Timing;
+import io.dmutex.internal.text.Names;
 import io.dmutex.spi.Attempt;
 import io.dmutex.spi.Backend;
 import io.dmutex.spi.Finding;
@@ -92,6 +94,11 @@ public final class ZooKeeperBackend implements Backend {
   }
 
   @Override
+  public String describeNamespace() {
+    return "root " + Names.quote(layout.root());
+  }
+
+  @Override
   public Attempt request(LockRequest request, LockListener listener) {
     if (layout.isTop() && belongsToServer(client, layout.pathOf(request.name()))) {
       listener.refused(new MutexUnavailableException("a lock cannot be " + SERVERS_NODES));
@@ -124,6 +131,11 @@ public final class ZooKeeperBackend implements Backend {
   @Override
   public CompletableFuture<List<MutexInfo>> list(String prefix, int limit) {
     return admin.list(prefix, limit);
+  }
+
+  @Override
+  public CompletableFuture<List<MutexWaiter>> waiters(String name, int limit) {
+    return admin.waiters(name, limit);
   }
 
   @Override

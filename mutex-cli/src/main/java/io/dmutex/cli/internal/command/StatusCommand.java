@@ -5,10 +5,13 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.dmutex.MutexAdmin;
 import io.dmutex.MutexInfo;
 import io.dmutex.MutexUnavailableException;
+import io.dmutex.MutexWaiter;
 import io.dmutex.cli.internal.process.Signal;
 import io.dmutex.cli.internal.process.Signals;
 import io.dmutex.cli.internal.text.Output;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -22,15 +25,23 @@ import picocli.CommandLine.Parameters;
 /** {@code dmutex status}. */
 @Command(
     name = "status",
-    header = "Show who holds locks, and how many wait.",
-    description = "Each hold has a row, or an object in JSON.",
+    header = "Show who holds locks, and who waits.",
+    description = "Each hold has a row, or an object in JSON. A NAME also lists its waiters.",
     footer = {
       "  dmutex status",
+      "  dmutex status --most-wanted --limit 10",
       "  dmutex status --prefix jobs/ --watch",
       "  dmutex status deploy --json | jq -r '.[0].holdId'"
     })
 final class StatusCommand extends Subcommand {
   private static final String CLEAR_SCREEN = "\033[H\033[2J";
+
+  /** A listing is in no order of demand, so the most wanted are picked from this many. */
+  private static final int MAX_COMPARED = 100_000;
+
+  private static final int MAX_WAITERS = 100;
+
+  private record Snapshot(List<MutexInfo> holds, List<MutexWaiter> queue) {}
 
   @Parameters(arity = "0..1", paramLabel = "NAME", description = "One lock. Default: all.")
   private @Nullable String name;
@@ -40,6 +51,9 @@ final class StatusCommand extends Subcommand {
 
   @Option(names = "--limit", paramLabel = "N", description = "Show at most N locks. Default: 1000.")
   private int limit = 1000;
+
+  @Option(names = "--most-wanted", description = "Put the locks with the most waiters first.")
+  private boolean mostWanted;
 
   @Option(names = "--json", description = "Print a JSON array, on one line.")
   private boolean json;
@@ -75,8 +89,9 @@ final class StatusCommand extends Subcommand {
     // An error on standard output means that its reader has gone.
     while (!Output.out().checkError()) {
       try {
-        List<MutexInfo> locks = look(admin);
-        String state = LockReport.json(locks, Instant.EPOCH); // Growing older is no change.
+        Snapshot locks = look(admin);
+        // Growing older is no change.
+        String state = LockReport.json(locks.holds(), locks.queue(), Instant.EPOCH);
         if (redraw || !answering || !state.equals(shown)) {
           String gap = json || shown == null ? "" : "\n";
           Output.out().print((redraw ? CLEAR_SCREEN : gap) + render(locks));
@@ -100,11 +115,19 @@ final class StatusCommand extends Subcommand {
     return Exit.OK;
   }
 
-  private List<MutexInfo> look(MutexAdmin admin) {
-    if (name != null) {
-      return admin.holders(name);
+  private Snapshot look(MutexAdmin admin) {
+    return name == null
+        ? new Snapshot(list(admin), List.of())
+        : new Snapshot(admin.holders(name), admin.waiters(name, MAX_WAITERS));
+  }
+
+  private List<MutexInfo> list(MutexAdmin admin) {
+    int wanted = mostWanted ? Math.max(limit + 1, MAX_COMPARED) : limit + 1;
+    List<MutexInfo> locks =
+        new ArrayList<>(admin.list(Objects.requireNonNullElse(prefix, ""), wanted));
+    if (mostWanted) {
+      locks.sort(Comparator.comparingInt(MutexInfo::waiters).reversed());
     }
-    List<MutexInfo> locks = admin.list(Objects.requireNonNullElse(prefix, ""), limit + 1);
     if (locks.size() > limit && !toldOfLimit) {
       toldOfLimit = true;
       Output.error("More than " + limit + " locks are held; use --prefix or raise --limit");
@@ -115,7 +138,13 @@ final class StatusCommand extends Subcommand {
         .toList();
   }
 
-  private String render(List<MutexInfo> locks) {
-    return json ? LockReport.json(locks, Instant.now()) : LockReport.table(locks, Instant.now());
+  private String render(Snapshot seen) {
+    Instant now = Instant.now();
+    if (json) {
+      return LockReport.json(seen.holds(), seen.queue(), now);
+    }
+    return name == null
+        ? LockReport.table(seen.holds(), now)
+        : LockReport.ofOneLock(name, seen.holds(), seen.queue(), now);
   }
 }

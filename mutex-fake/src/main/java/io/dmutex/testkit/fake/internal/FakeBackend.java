@@ -1,6 +1,7 @@
 package io.dmutex.testkit.fake.internal;
 
 import io.dmutex.MutexInfo;
+import io.dmutex.MutexWaiter;
 import io.dmutex.internal.config.Timing;
 import io.dmutex.spi.Attempt;
 import io.dmutex.spi.Backend;
@@ -36,6 +37,11 @@ record FakeBackend(FakeServer server, Timing timing) implements Backend {
   @Override
   public CompletableFuture<List<MutexInfo>> list(String prefix, int limit) {
     return server.ask(locks -> locks.list(prefix, limit));
+  }
+
+  @Override
+  public CompletableFuture<List<MutexWaiter>> waiters(String name, int limit) {
+    return server.ask(locks -> locks.waiters(name, limit));
   }
 
   @Override

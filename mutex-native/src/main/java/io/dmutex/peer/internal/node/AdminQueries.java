@@ -106,7 +106,7 @@ public final class AdminQueries {
         pending.answer.complete(
             pending.found.values().stream()
                 .filter(
-                    status -> status.holders() > 0 || pending.query.kind() == Query.Kind.HOLDERS)
+                    status -> status.grant() != null || pending.query.kind() == Query.Kind.HOLDERS)
                 .limit(pending.query.limit())
                 .toList());
       }

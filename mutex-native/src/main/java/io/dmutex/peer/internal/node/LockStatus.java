@@ -1,6 +1,8 @@
 package io.dmutex.peer.internal.node;
 
 import io.dmutex.MutexInfo;
+import io.dmutex.MutexWaiter;
+import io.dmutex.spi.LockRequest;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -13,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * What one member, or several together, know of one name. Members answer at different moments, so
  * together they may name more holders than there ever were at once. Then the later ones count.
  *
- * @param grant one of the holds, if there is any
+ * @param grant one of the holds, if there is any; for {@link Query#waiters}, a waiter's request and
+ *     time
  */
 public record LockStatus(String name, int waiters, int holders, @Nullable Grant grant) {
   static LockStatus ofWaiter(String name) {
@@ -22,6 +25,19 @@ public record LockStatus(String name, int waiters, int holders, @Nullable Grant 
 
   static LockStatus ofHolder(Grant grant) {
     return new LockStatus(grant.request().name(), 0, 1, grant);
+  }
+
+  static LockStatus ofPlace(LockRequest request, long sinceMicros) {
+    return new LockStatus(request.name(), 1, 0, new Grant(request, 0, sinceMicros));
+  }
+
+  /** Describes each waiter in the answer to {@link Query#waiters}. */
+  public static List<MutexWaiter> describeWaiters(List<LockStatus> answer) {
+    return answer.stream()
+        .map(LockStatus::grant)
+        .filter(Objects::nonNull)
+        .map(place -> place.request().describeWaiter(since(place)))
+        .toList();
   }
 
   /** Describes each name that is held. */
@@ -71,7 +87,10 @@ public record LockStatus(String name, int waiters, int holders, @Nullable Grant 
   }
 
   private static MutexInfo describe(Grant grant, int waiters, int holders) {
-    Instant since = Instant.EPOCH.plus(grant.sinceMicros(), ChronoUnit.MICROS);
-    return grant.request().describe(since, grant.token(), waiters).withHolders(holders);
+    return grant.request().describe(since(grant), grant.token(), waiters).withHolders(holders);
+  }
+
+  private static Instant since(Grant grant) {
+    return Instant.EPOCH.plus(grant.sinceMicros(), ChronoUnit.MICROS);
   }
 }

@@ -53,6 +53,10 @@ final class MemberClaims {
     final boolean ofGuest;
     State state = State.UNSENT;
     long sentAt;
+
+    /** When it came, by the wall clock; only for display. */
+    long sinceMicros;
+
     @Nullable Grant grant;
 
     /** The hold was broken. It keeps the lock, unrenewed, until it ends or runs out. */
@@ -64,6 +68,10 @@ final class MemberClaims {
       this.listener = listener;
       this.hurried = hurried;
       this.ofGuest = ofGuest;
+    }
+
+    boolean isWaiting() {
+      return claim.waits() && (state == State.SENT || state == State.QUEUED);
     }
 
     LockStatus status() {
@@ -84,6 +92,7 @@ final class MemberClaims {
 
   private int hurriedAndSent;
   private long lastId;
+  private long lastSinceMicros;
 
   MemberClaims(Environment environment) {
     this.environment = environment;
@@ -108,6 +117,9 @@ final class MemberClaims {
   /** Adds a claim that {@link #sendNew} will request, and returns its id. */
   long add(LockRequest request, LockListener listener, boolean hurried, boolean ofGuest) {
     Entry entry = new Entry(++lastId, request, listener, hurried, ofGuest);
+    // No two are equal, so that this member's waiters are listed in their order.
+    lastSinceMicros = Math.max(lastSinceMicros + 1, environment.wallMicros());
+    entry.sinceMicros = lastSinceMicros;
     entries.put(lastId, entry);
     byName.computeIfAbsent(request.name(), unused -> new LinkedHashSet<>(2)).add(entry);
     unsent.add(entry);
@@ -256,11 +268,16 @@ final class MemberClaims {
 
   /** Answers an operator's question, as far as this member's claims go. */
   List<LockStatus> answer(Query query) {
+    if (query.kind() == Query.Kind.WAITERS) {
+      return coveredBy(query).stream()
+          .filter(Entry::isWaiting)
+          .limit(query.limit())
+          .map(entry -> LockStatus.ofPlace(entry.request, entry.sinceMicros))
+          .toList();
+    }
     TreeMap<String, LockStatus> found = new TreeMap<>();
     for (Entry entry : coveredBy(query)) {
-      boolean counts =
-          entry.state == State.HELD || (entry.state != State.UNSENT && entry.claim.waits());
-      if (counts) {
+      if (entry.state == State.HELD || entry.isWaiting()) {
         LockStatus status = entry.status();
         found.merge(query.keyOf(status), status, LockStatus::merge);
         if (found.size() > query.limit()) {

@@ -1,5 +1,7 @@
 package io.dmutex.peer.internal.node;
 
+import java.util.HexFormat;
+
 /**
  * An operator's question.
  *
@@ -13,7 +15,8 @@ public record Query(Kind kind, String name, int limit, String holdId) {
     INSPECT,
     LIST,
     BREAK,
-    HOLDERS
+    HOLDERS,
+    WAITERS
   }
 
   /** Asks who holds a name. */
@@ -24,6 +27,11 @@ public record Query(Kind kind, String name, int limit, String holdId) {
   /** Asks for every holder of a name, each in a status of its own, and for its waiters. */
   public static Query holders(String name) {
     return new Query(Kind.HOLDERS, name, Integer.MAX_VALUE, "");
+  }
+
+  /** Asks for those who have waited longest for a name, each in a status of its own. */
+  public static Query waiters(String name, int limit) {
+    return new Query(Kind.WAITERS, name, limit, "");
   }
 
   /** Asks who holds the names that start with a prefix. */
@@ -39,6 +47,10 @@ public record Query(Kind kind, String name, int limit, String holdId) {
   /** Returns what the statuses that are merged into one part of the answer have in common. */
   String keyOf(LockStatus status) {
     Grant grant = status.grant();
+    if (kind == Kind.WAITERS && grant != null) {
+      // Parts are sorted by this key. Hex digits of a fixed length sort as their numbers do.
+      return HexFormat.of().toHexDigits(grant.sinceMicros()) + grant.request().id();
+    }
     if (kind != Kind.HOLDERS) {
       return status.name();
     }

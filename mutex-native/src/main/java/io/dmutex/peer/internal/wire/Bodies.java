@@ -1,5 +1,6 @@
 package io.dmutex.peer.internal.wire;
 
+import io.dmutex.internal.text.ThreadNames;
 import io.dmutex.peer.internal.algorithm.Central;
 import io.dmutex.peer.internal.algorithm.RicartAgrawala;
 import io.dmutex.peer.internal.algorithm.RicartAgrawalaSharing;
@@ -280,7 +281,7 @@ final class Bodies {
   /** The name is sent once, so that a window of the longest statuses fits a connection's buffer. */
   private static void write(FieldWriter out, LockStatus seen) {
     Grant grant = seen.grant();
-    out.count(seen.waiters()).count(seen.holders());
+    out.count(seen.waiters()).count(seen.holders()).flag(grant != null);
     if (grant == null) {
       out.text(seen.name());
     } else {
@@ -291,7 +292,7 @@ final class Bodies {
   private static LockStatus readStatus(FieldReader in) {
     int waiters = in.atMost(Integer.MAX_VALUE);
     int holders = in.atMost(Integer.MAX_VALUE);
-    Grant grant = holders == 0 ? null : readGrant(in);
+    Grant grant = in.flag() ? readGrant(in) : null;
     return new LockStatus(
         grant == null ? in.name() : grant.request().name(), waiters, holders, grant);
   }
@@ -305,11 +306,11 @@ final class Bodies {
   }
 
   private static FieldWriter write(FieldWriter out, Holder holder) {
-    return out.text(holder.host()).count(holder.pid()).text(holder.label());
+    return out.text(holder.host()).count(holder.pid()).text(holder.label()).text(holder.thread());
   }
 
   private static Holder readHolder(FieldReader in) {
-    return new Holder(in.name(), in.count(), in.name());
+    return new Holder(in.name(), in.count(), in.name(), in.text(ThreadNames.MAX_BYTES));
   }
 
   private static String readHoldId(FieldReader in) {

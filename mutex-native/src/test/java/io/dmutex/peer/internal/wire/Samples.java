@@ -33,7 +33,7 @@ import java.util.stream.Stream;
 final class Samples {
   static final int MEMBERS = 3;
 
-  private static final Holder HOLDER = new Holder("host", 300, "label");
+  private static final Holder HOLDER = new Holder("host", 300, "label", "main");
   private static final LockRequest REQUEST =
       new LockRequest("a", "id", HOLDER, true, Long.MAX_VALUE, 5, 6);
   private static final Grant GRANT = new Grant(REQUEST, 3, 4);

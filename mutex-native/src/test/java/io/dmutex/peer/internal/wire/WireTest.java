@@ -51,7 +51,7 @@ class WireTest {
         .containsExactly("OUT", "OPENING", "RUNNING");
     assertThat(Query.Kind.values())
         .extracting(Enum::name)
-        .containsExactly("INSPECT", "LIST", "BREAK", "HOLDERS");
+        .containsExactly("INSPECT", "LIST", "BREAK", "HOLDERS", "WAITERS");
     assertThat(GuestMessages.Kind.values())
         .extracting(Enum::name)
         .containsExactly(

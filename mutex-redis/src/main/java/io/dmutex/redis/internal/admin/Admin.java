@@ -1,6 +1,7 @@
 package io.dmutex.redis.internal.admin;
 
 import io.dmutex.MutexInfo;
+import io.dmutex.MutexWaiter;
 import io.dmutex.internal.lease.Status;
 import io.dmutex.redis.internal.script.Op;
 import io.dmutex.redis.internal.transport.ClientContext;
@@ -30,6 +31,11 @@ public final class Admin {
   /** Describes the oldest holder of a name. */
   public CompletableFuture<Optional<MutexInfo>> inspect(String name) {
     return Requests.run(context, requests -> inspect(requests, name));
+  }
+
+  /** Describes the first waiters of a name. */
+  public CompletableFuture<List<MutexWaiter>> waiters(String name, int limit) {
+    return Requests.run(context, requests -> WaiterList.read(requests, quorum, name, limit));
   }
 
   /** Describes held names, in steps that never block the server for long. */

@@ -38,6 +38,11 @@ public record Op(
         "inspect", keys.all(), keys.slot(), Long.toString(fromToken), Integer.toString(size));
   }
 
+  /** Returns the look at a lock's first waiters. */
+  public static Op waiters(Keys keys, int limit) {
+    return new Op("waiters", keys.all(), keys.slot(), "", Integer.toString(limit));
+  }
+
   /** Returns the breaking of a hold. */
   public static Op revoke(Keys keys, String holdId) {
     return new Op("revoke", keys.all(), keys.slot(), holdId, "");

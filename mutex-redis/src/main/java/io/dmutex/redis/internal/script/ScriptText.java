@@ -19,7 +19,7 @@ final class ScriptText {
   private static final List<String> OPERATIONS =
       List.of(
           "wait", "leave", "try", "renew", "poll", "release", "restore", "vote", "seal", "adopt",
-          "revoke", "inspect", "scan", "echo", "ping");
+          "revoke", "inspect", "waiters", "scan", "echo", "ping");
   private static final List<String> LIBRARIES =
       List.of(
           "read_entry",

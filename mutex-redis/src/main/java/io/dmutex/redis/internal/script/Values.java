@@ -3,6 +3,7 @@ package io.dmutex.redis.internal.script;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dmutex.MutexInfo;
+import io.dmutex.MutexWaiter;
 import io.dmutex.internal.lease.Hint;
 import io.dmutex.spi.Holder;
 import io.dmutex.spi.Limits;
@@ -20,6 +21,12 @@ public final class Values {
       Pattern.compile(
           "dmutex1 (?<id>[^\\s!/+]+)!?(?:/(?<form>shared|\\d{1,9}))?(?:\\+(?<minEnd>\\d{1,18})\\+\\d+)?"
               + " (?<token>-?\\d{1,18}) (?<since>\\d{1,18}) \\S+ (?<pid>\\d{1,18})"
+              + " (?<host>\\S*) (?<label>.*)",
+          Pattern.DOTALL);
+
+  private static final Pattern ENTRY =
+      Pattern.compile(
+          "dmutex1 (?<id>[^\\s/]+)(?:/(?<form>shared|\\d{1,9}))? \\S+ (?<pid>\\d{1,18})"
               + " (?<host>\\S*) (?<label>.*)",
           Pattern.DOTALL);
 
@@ -43,7 +50,7 @@ public final class Values {
         + " "
         + holder.pid()
         + " "
-        + holder.host()
+        + holder.hostAndThread()
         + " "
         + holder.label();
   }
@@ -59,11 +66,9 @@ public final class Values {
     if (token < 0) {
       return Optional.empty();
     }
-    Holder holder =
-        new Holder(parts.group("host"), Long.parseLong(parts.group("pid")), parts.group("label"));
     Instant since = Instant.ofEpochMilli(Long.parseLong(parts.group("since")));
     MutexInfo info =
-        holder
+        holderIn(parts)
             .describe(name, parts.group("id"), since, floor.under(token), waiters)
             .withLimit(limitOf(parts.group("form")));
     String minEnd = parts.group("minEnd");
@@ -71,6 +76,19 @@ public final class Values {
         minEnd == null
             ? info
             : info.withMinHoldUntil(Instant.ofEpochMilli(Long.parseLong(minEnd))));
+  }
+
+  /** Reads a waiter's {@link #entry}. */
+  public static MutexWaiter describeWaiter(String entry, Instant since) {
+    Matcher parts = ENTRY.matcher(entry);
+    return parts.matches()
+        ? holderIn(parts).describeWaiter(parts.group("id"), since, limitOf(parts.group("form")))
+        : MutexWaiter.foreign(since);
+  }
+
+  private static Holder holderIn(Matcher parts) {
+    return Holder.read(
+        parts.group("host"), Long.parseLong(parts.group("pid")), parts.group("label"));
   }
 
   private static int limitOf(@Nullable String form) {

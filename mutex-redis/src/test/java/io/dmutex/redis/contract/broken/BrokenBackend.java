@@ -3,6 +3,7 @@ package io.dmutex.redis.contract.broken;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.dmutex.MutexInfo;
+import io.dmutex.MutexWaiter;
 import io.dmutex.internal.config.Timing;
 import io.dmutex.spi.Attempt;
 import io.dmutex.spi.Backend;
@@ -54,6 +55,11 @@ final class BrokenBackend implements Backend {
   @Override
   public String describe() {
     return "a lock in which " + flaw;
+  }
+
+  @Override
+  public CompletableFuture<List<MutexWaiter>> waiters(String name, int limit) {
+    return real.waiters(stored(name), limit);
   }
 
   @Override

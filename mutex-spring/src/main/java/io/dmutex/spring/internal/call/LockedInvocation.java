@@ -51,7 +51,15 @@ final class LockedInvocation {
    */
   @Nullable HoldView acquire() throws InterruptedException {
     try {
-      return adopt(missing.isEmpty() ? null : enter());
+      if (missing.isEmpty()) {
+        return adopt(null);
+      }
+      Optional<? extends Hold> hold = enter();
+      if (hold.isEmpty()) {
+        leave(null);
+        return null;
+      }
+      return adopt(hold.get());
     } catch (InterruptedException | RuntimeException e) {
       leave(e);
       if (isSkip(e)) {
@@ -161,10 +169,14 @@ final class LockedInvocation {
   }
 
   /** A mock or a decorator offers only the public API, whose holds cannot be re-entered. */
-  private Hold enter() throws InterruptedException {
+  private Optional<? extends Hold> enter() throws InterruptedException {
     Mutex mutex = call.mutex(missing);
     Duration maxWait = call.method().maxWait();
-    return mutex instanceof ReentrantMutex own ? own.enter(maxWait) : mutex.acquire(maxWait);
+    if (!(mutex instanceof ReentrantMutex own)) {
+      return Optional.of(mutex.acquire(maxWait));
+    }
+    // A time-out looks up the holder for its message, which a skip would not show.
+    return call.method().skipIfBusy() ? own.tryEnter(maxWait) : Optional.of(own.enter(maxWait));
   }
 
   private CompletableFuture<? extends @Nullable Hold> request() {

@@ -120,7 +120,7 @@ final class Dialer {
     if (handle == null || !handle.getState().isConnected()) {
       return;
     }
-    LOG.info("A ZooKeeper server has stopped answering; reconnecting");
+    LOG.debug("A ZooKeeper server has stopped answering; reconnecting");
     try {
       ClientInternals.dropConnection(handle, servers.get(0).toString());
     } catch (IOException e) {
@@ -150,7 +150,7 @@ final class Dialer {
     String problem = probe.describe(failure);
     String earlier = problems.put(server, problem);
     if (earlier == null) {
-      LOG.warn("ZooKeeper at {} {}; trying on quietly", server, problem);
+      LOG.debug("ZooKeeper at {} {}", server, problem);
     }
     if (!problem.equals(earlier)) {
       onProblem.run();
@@ -242,10 +242,7 @@ final class Dialer {
       hasConnected = true;
       wasDropped = false;
       tries.set(0);
-      if (!problems.isEmpty()) {
-        problems.clear();
-        LOG.info("ZooKeeper answers again");
-      }
+      problems.clear();
     }
 
     /** Only {@link ClientInternals#dropConnection} leads here. */

@@ -23,7 +23,7 @@ public record MinHoldRecord(Holder holder, long token, long since, long until) {
   /** Returns the data of a new record. */
   public static byte[] dataOf(long millis, long token, Holder holder) {
     return "dmutex/1 %s %s %s %s %s"
-        .formatted(millis, token, holder.pid(), holder.host(), holder.label())
+        .formatted(millis, token, holder.pid(), holder.hostAndThread(), holder.label())
         .getBytes(UTF_8);
   }
 
@@ -35,7 +35,7 @@ public record MinHoldRecord(Holder holder, long token, long since, long until) {
     }
     return Optional.of(
         new MinHoldRecord(
-            new Holder(form.group(4), Long.parseLong(form.group(3)), form.group(5)),
+            Holder.read(form.group(4), Long.parseLong(form.group(3)), form.group(5)),
             Long.parseUnsignedLong(form.group(2)),
             stat.getCtime(),
             stat.getCtime() + Long.parseLong(form.group(1))));

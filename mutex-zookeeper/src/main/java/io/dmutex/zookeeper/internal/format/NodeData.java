@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 
 /**
  * The data of an attempt's node: {@code dmutex/1 PID HOST LABEL} in UTF-8, with {@code revoked} in
- * front once its hold has been broken.
+ * front once its hold has been broken. HOST is {@link Holder#hostAndThread}.
  */
 public final class NodeData {
   private static final String VERSION = "dmutex/1";
@@ -39,11 +39,11 @@ public final class NodeData {
   public static Optional<Holder> parse(byte[] data) {
     Matcher form = FORM.matcher(new String(data, UTF_8));
     return form.matches()
-        ? Optional.of(new Holder(form.group(2), Long.parseLong(form.group(1)), form.group(3)))
+        ? Optional.of(Holder.read(form.group(2), Long.parseLong(form.group(1)), form.group(3)))
         : Optional.empty();
   }
 
   private static String describe(Holder holder) {
-    return VERSION + " " + holder.pid() + " " + holder.host() + " " + holder.label();
+    return VERSION + " " + holder.pid() + " " + holder.hostAndThread() + " " + holder.label();
   }
 }

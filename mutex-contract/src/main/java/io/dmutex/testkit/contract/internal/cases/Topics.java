@@ -30,6 +30,7 @@ public final class Topics {
           MinimumHolds.class,
           Leaders.class,
           Admin.class,
+          Diagnosis.class,
           Listeners.class,
           Shutdown.class,
           Arguments.class);

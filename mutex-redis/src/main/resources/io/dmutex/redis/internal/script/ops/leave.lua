@@ -1,5 +1,5 @@
 -- Ends a hold with its minimum, or withdraws a waiter. Answers GONE if the attempt did not hold the
--- lock.
+-- lock, and BROKEN if its hold had been broken.
 return function(keys, entry)
   local attempt = require('read_entry')(entry)
   local value = redis.pcall('GET', keys.lock)
@@ -13,7 +13,7 @@ return function(keys, entry)
   local holder, own = require('holder')(keys, attempt.id, value)
   if own then
     require('free')(keys, own)
-    return own.broken and 'GONE' or 'DONE'
+    return own.broken and 'BROKEN' or 'DONE'
   elseif not require('was_evicted')(keys, attempt, holder) then
     return require('withdraw')(keys, entry, holder)
   elseif attempt.limit == 1 then
