@@ -17,6 +17,7 @@
     <module>manual</module>
     <module>printer</module>
     <module>order-service</module>
+    <module>recipes</module>
   </modules>
 
   <properties>
