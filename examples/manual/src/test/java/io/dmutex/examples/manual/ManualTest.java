@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -18,6 +19,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ManualTest {
   private static final Path ROOT = Path.of("../..").toAbsolutePath().normalize();
   private static final Pattern JAVA_BLOCK = Pattern.compile("(?s)```java\n(.*?)```");
+  private static final Pattern ANY_BLOCK = Pattern.compile("(?s)```\\w*\n(.*?)```");
   private static final Pattern LINK = Pattern.compile("]\\((?!https?:)([^)#]*)(?:#([^)]*))?\\)");
   private static final String SOURCES =
       files(ROOT, ".java").map(file -> unindented(read(file))).collect(joining());
@@ -32,6 +34,27 @@ class ManualTest {
     assertThat(JAVA_BLOCK.matcher(read(page)).results().map(block -> unindented(block.group(1))))
         .as("the examples in %s", page)
         .allMatch(SOURCES::contains, "are consecutive lines of a source file");
+  }
+
+  @Test
+  void everyBlockOfTheRecipesIsPartOfTheirModule() {
+    Path module = ROOT.resolve("examples/recipes");
+    String pom = unindented(read(module.resolve("pom.xml")));
+    List<String> sources =
+        files(module.resolve("src"), "")
+            .filter(Files::isRegularFile)
+            .map(file -> "\n" + read(file))
+            .toList();
+
+    // Only XML may be indented differently, since indentation changes what YAML means.
+    assertThat(ANY_BLOCK.matcher(read(ROOT.resolve("docs/recipes.md"))).results())
+        .map(block -> block.group(1))
+        .isNotEmpty()
+        .allMatch(
+            block ->
+                pom.contains(unindented(block))
+                    || sources.stream().anyMatch(source -> source.contains("\n" + block)),
+            "are consecutive lines of a file in " + module);
   }
 
   @ParameterizedTest
