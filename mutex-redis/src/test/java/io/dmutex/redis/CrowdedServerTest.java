@@ -22,7 +22,7 @@ class CrowdedServerTest extends ClientTestBase {
   @Test
   void deadWaitersAreRemovedAFewAtATimeAndTheLivingOneIsServed() throws Exception {
     MutexClient client = connect(server.uri(), "lease=1h", "timeout=30s");
-    Hold first = client.mutex("a").acquire(PATIENCE);
+    Hold first = connect(server.uri(), "lease=1h", "timeout=30s").mutex("a").acquire(PATIENCE);
     CompletableFuture<Hold> living = queue(client, "a");
     // First, since any poll of the living waiter begins the removal.
     server.command("CONFIG", "RESETSTAT");

@@ -16,7 +16,7 @@ class TokenFloorTest extends RedisTestBase {
   @Test
   void aWaiterThatQueuedBeforeTheFloorRoseGetsItToo() throws Exception {
     MutexClient low = client(NO_HEARTBEAT);
-    Hold first = low.mutex("a").acquire(PATIENCE);
+    Hold first = client(NO_HEARTBEAT).mutex("a").acquire(PATIENCE);
     CompletableFuture<Hold> early = queue(low, "a");
     MutexClient high = client(NO_HEARTBEAT, "token-floor=" + FLOOR);
     CompletableFuture<Hold> later = queue(high, "a");
@@ -31,6 +31,21 @@ class TokenFloorTest extends RedisTestBase {
 
     assertThat(client().mutex("a").acquire(PATIENCE).fencingToken())
         .isGreaterThan(get(later).fencingToken());
+  }
+
+  @Test
+  void tokensRiseWhenALockIsPassedOnByAClientThatHasNotHeardOfTheFloor() throws Exception {
+    MutexClient low = client(NO_HEARTBEAT);
+    Hold first = low.mutex("a").acquire(PATIENCE);
+    CompletableFuture<Hold> early = queue(low, "a");
+    client(NO_HEARTBEAT, "token-floor=" + FLOOR).mutex("b").acquire(PATIENCE);
+    CompletableFuture<Hold> late = queue(low, "a");
+
+    first.close();
+    assertThat(get(early).fencingToken()).isGreaterThan(first.fencingToken());
+    assertThat(low.admin().inspect("a").map(MutexInfo::token)).hasValue(get(early).fencingToken());
+    get(early).close();
+    assertThat(get(late).fencingToken()).isGreaterThan(FLOOR + get(early).fencingToken());
   }
 
   @Test

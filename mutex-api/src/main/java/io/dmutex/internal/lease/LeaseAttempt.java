@@ -48,7 +48,7 @@ public abstract class LeaseAttempt implements Attempt {
   }
 
   /** Returns what the senders send when they leave. */
-  final StoreRequest leaveRequest() {
+  StoreRequest leaveRequest() {
     return keepsMinHold
         ? ask(Operation.RELEASE, heldToken, StoreRequest.Priority.URGENT)
         : ask(Operation.LEAVE, 0, StoreRequest.Priority.URGENT);
@@ -134,7 +134,7 @@ public abstract class LeaseAttempt implements Attempt {
   /** Returns a request for this attempt. */
   protected final StoreRequest ask(
       Operation operation, long number, StoreRequest.Priority priority) {
-    return new StoreRequest(operation, request, number, priority, minHoldLeft());
+    return new StoreRequest(operation, request, number, priority, minHoldLeft(), "");
   }
 
   private long minHoldLeft() {

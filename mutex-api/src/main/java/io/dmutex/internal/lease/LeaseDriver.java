@@ -8,6 +8,7 @@ import io.dmutex.spi.LockListener;
 import io.dmutex.spi.LockRequest;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One client's attempts on its stores: it starts them, has them renewed by one heartbeat, and
@@ -103,6 +104,10 @@ public final class LeaseDriver {
 
   Retries retries() {
     return retries;
+  }
+
+  @Nullable LeaseAttempt find(String name, String id) {
+    return attempts.find(name, id);
   }
 
   void beginLeaving(LeaseAttempt attempt) {

@@ -19,6 +19,12 @@ package io.dmutex.internal.lease;
  *   <li>A request that its attempt's {@link #RELEASE} has overtaken does not lengthen the hold.
  * </ul>
  *
+ * <p>A store may let a client pass an exclusive lock on by itself. It then says with QUEUED {@link
+ * Reply#behind whom a place directly follows}, draws tickets and tokens from one rising series, and
+ * makes the ticket the token of a hand-over wherever tokens still rise that way. To
+ * <em>inherit</em> is to take the lock over from an exclusive hold of the same client with a lower
+ * token, for a whole lease, and to remove the places up to one's own.
+ *
  * @param mayCreate whether it can leave a hold or a place where the attempt had none
  */
 public record Operation(String name, boolean mayCreate) {
@@ -36,14 +42,15 @@ public record Operation(String name, boolean mayCreate) {
 
   /**
    * Like {@link #RENEW}, but puts a forgotten hold back if nobody has had the lock since, with what
-   * is left of its minimum. A store that never forgets simply renews.
+   * is left of its minimum. A store that never forgets simply renews. It also inherits.
    */
   public static final Operation RESTORE = new Operation("restore", true);
 
   /**
    * Releases or withdraws: DONE; GONE if the attempt did not hold the lock; or BROKEN if its hold
    * had been broken. A free lock goes to its first waiter, until the deadline that this waiter's
-   * place already has, and with a hint.
+   * place already has, and with a hint. Given a token, it first inherits, since the {@link #PASS}
+   * to this attempt may still be under way.
    */
   public static final Operation LEAVE = new Operation("leave", false);
 
@@ -53,8 +60,16 @@ public record Operation(String name, boolean mayCreate) {
    */
   public static final Operation RELEASE = new Operation("release", false);
 
+  /**
+   * Has the request's attempt inherit, and removes its place in any case: DONE if it then has the
+   * lock, GONE if not, and BROKEN if the hold before it had been broken. The attempt that has
+   * {@linkplain StoreRequest#passedFrom passed the lock on} sends this instead of leaving. It never
+   * frees a lock.
+   */
+  public static final Operation PASS = new Operation("pass", false);
+
   /** Tells whether this is the last operation of an attempt. */
   public boolean leaves() {
-    return equals(LEAVE) || equals(RELEASE);
+    return equals(LEAVE) || equals(RELEASE) || equals(PASS);
   }
 }

@@ -12,11 +12,17 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * ASKING ──▶ QUEUED ──▶ GRANTED ──▶ HELD        and from each of them to OVER
- *    └─────────────────────▲
+ *    └──────────┼──────────▲         ▲
+ *               └──────passed on─────┘
  * </pre>
  *
  * <p>Invariant: the store keeps the place, or the hold, until at least a lease after {@code
  * confirmedAt}. A hold that is handed over inherits the place's deadline, so this covers both.
+ *
+ * <p>A holder whose own client has the next place <em>passes</em> the lock on at once, and tells
+ * the store afterwards. The heir's token is its ticket, and it takes over the holder's {@code
+ * confirmedAt}. That is safe because the store keeps the holder's entry for at least that long:
+ * nothing that the holder still sends can free the lock.
  */
 final class QueueAttempt extends LeaseAttempt {
   private enum State {
@@ -42,6 +48,18 @@ final class QueueAttempt extends LeaseAttempt {
 
   /** A grant that came before the reply which names its ticket; they use two connections. */
   private @Nullable Hint earlyHint;
+
+  /** The id of this client's attempt that is directly ahead in the store's queue, or empty. */
+  private String behind = "";
+
+  /** The last attempt that was found to be directly behind. */
+  private @Nullable QueueAttempt follower;
+
+  /** Whether it has passed the lock on to its follower. */
+  private boolean passedOn;
+
+  /** Whether the lock was passed on to it, so that the store may not have it as the holder yet. */
+  private boolean inherited;
 
   QueueAttempt(LeaseDriver driver, LockRequest request, LockListener listener, boolean replicated) {
     super(driver, request, listener);
@@ -79,8 +97,22 @@ final class QueueAttempt extends LeaseAttempt {
 
   @Override
   protected void leave() {
+    passedOn = follower != null && mayPassTo(follower);
     state = State.OVER;
+    if (passedOn) {
+      Objects.requireNonNull(follower).inherit(confirmedAt);
+    }
     sender.leave();
+  }
+
+  @Override
+  StoreRequest leaveRequest() {
+    if (passedOn) {
+      QueueAttempt heir = Objects.requireNonNull(follower);
+      return new StoreRequest(
+          Operation.PASS, heir.request, heir.token, Priority.URGENT, 0, request.id());
+    }
+    return inherited ? ask(Operation.LEAVE, token, Priority.URGENT) : super.leaveRequest();
   }
 
   @Override
@@ -103,6 +135,10 @@ final class QueueAttempt extends LeaseAttempt {
         status == Status.GRANTED || status == Status.QUEUED || status == Status.PAUSED;
     if (forWaiter && !isWaiting()) {
       return; // A hint has overtaken this reply.
+    }
+    if (inherited && status == Status.GONE && asked.operation().equals(Operation.POLL)) {
+      sender.send(); // That is about its place. A renewal shows what has become of its hold.
+      return;
     }
     confirmedAt = reply.sentAt();
     switch (status) {
@@ -137,7 +173,15 @@ final class QueueAttempt extends LeaseAttempt {
 
   @Override
   protected void left(Sender.Departure departure) {
-    ended(token > 0 && departure == Sender.Departure.NOT_HELD ? Ending.WAS_LOST : Ending.ENDED);
+    boolean wasLost = token > 0 && departure == Sender.Departure.NOT_HELD;
+    if (wasLost && passedOn) {
+      // If the heir has left too, its request may simply have come first.
+      QueueAttempt heir = Objects.requireNonNull(follower);
+      wasLost = heir.isHeld();
+      heir.poll(0);
+    }
+    follower = null; // Or a hold that the application keeps would keep all later ones in memory.
+    ended(wasLost ? Ending.WAS_LOST : Ending.ENDED);
   }
 
   @Override
@@ -152,6 +196,10 @@ final class QueueAttempt extends LeaseAttempt {
   private void queued(Reply reply) {
     state = State.QUEUED;
     ticket = reply.number();
+    behind = reply.behind();
+    if (!behind.isEmpty() && driver.find(request.name(), behind) instanceof QueueAttempt ahead) {
+      ahead.follower = this;
+    }
     Hint hint = earlyHint;
     earlyHint = null;
     if (hint != null && hint.ticket() == ticket) {
@@ -164,6 +212,37 @@ final class QueueAttempt extends LeaseAttempt {
     if (reply.status() == Status.QUEUED) {
       listener.confirmed(validUntil(confirmedAt));
     }
+  }
+
+  private boolean mayPassTo(QueueAttempt next) {
+    // With less left, the heir could not ride out a stall until its first heartbeat.
+    boolean recentlyConfirmed =
+        validUntil(confirmedAt) - driver.scheduler().now() >= driver.intervals().lease() / 2;
+    return state == State.HELD
+        && recentlyConfirmed
+        && next.state == State.QUEUED
+        && next.behind.equals(request.id())
+        && next.ticket > token
+        && takesPartInPassing()
+        && next.takesPartInPassing();
+  }
+
+  /** Every other grant or release counts only once the store has dealt with it. */
+  private boolean takesPartInPassing() {
+    return request.isExclusive()
+        && request.minHoldMillis() == 0
+        && !replicated
+        && Objects.requireNonNull(store).restartWait() == null;
+  }
+
+  private void inherit(long holdConfirmedAt) {
+    state = State.GRANTED;
+    inherited = true;
+    token = ticket;
+    confirmedAt = holdConfirmedAt;
+    setQueued(false);
+    sender.cancelTimer();
+    confirmed();
   }
 
   private void paused(Reply reply) {

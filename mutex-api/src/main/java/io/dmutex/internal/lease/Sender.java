@@ -163,7 +163,9 @@ public final class Sender {
     mayHaveStoredState |= mayHaveRun;
     if (asked.operation().leaves()) {
       leaveMayHaveRun |= mayHaveRun;
-      mayHaveStoredState &= failure.kind() != StoreFailure.Kind.DENIED;
+      // A hold that has been passed on protects its heir, so nothing may take it for a leftover.
+      mayHaveStoredState &=
+          failure.kind() != StoreFailure.Kind.DENIED || asked.operation().equals(Operation.PASS);
     }
     failures++;
     if (state == State.ACTIVE) {

@@ -146,7 +146,7 @@ final class Protocol {
         horizons.note(requests.get(i).lock().name(), numberAt(words, 2));
       }
       long pollAfter = MILLISECONDS.toNanos(numberAt(words, 3));
-      replies.add(new Reply(Status.valueOf(words[0]), number, pollAfter, sentAt, state));
+      replies.add(new Reply(Status.valueOf(words[0]), number, pollAfter, "", sentAt, state));
     }
     return replies;
   }

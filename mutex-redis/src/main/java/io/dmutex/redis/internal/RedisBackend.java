@@ -144,6 +144,16 @@ public final class RedisBackend implements Backend {
   }
 
   @Override
+  public boolean passesLocally() {
+    return redlock == null && context.settings().replicas() == 0;
+  }
+
+  @Override
+  public void together(Runnable requests) {
+    scheduler.execute(requests);
+  }
+
+  @Override
   public Attempt request(LockRequest request, LockListener listener) {
     return locks.request(request, listener);
   }

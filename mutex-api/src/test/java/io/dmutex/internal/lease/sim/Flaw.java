@@ -15,7 +15,9 @@ enum Flaw {
   A_RENEWAL_RECORDS_NO_MINIMUM("within a minimum hold"),
   RESTORES_WITHOUT_THE_MINIMUM("within a minimum hold"),
   A_WITHDRAWAL_KEEPS_THE_MINIMUM("left something in the store"),
-  BREAKING_KEEPS_THE_MINIMUM("outlasted its lease");
+  BREAKING_KEEPS_THE_MINIMUM("outlasted its lease"),
+  A_PASS_IS_A_RELEASE("too many valid holds"),
+  A_LATE_PASS_TAKES_THE_LOCK_BACK("a hold was lost");
 
   /** A regular expression for what the referee must report. */
   final String complaint;

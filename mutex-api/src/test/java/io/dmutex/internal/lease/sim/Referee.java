@@ -14,6 +14,7 @@ import java.util.function.Predicate;
 final class Referee {
   private final Timeline time;
   private final long lease;
+  private final SimulatedServer server;
 
   /** For each name, the grants that may still be in force. */
   private final Map<String, List<Grant>> recentByName = new HashMap<>();
@@ -47,7 +48,8 @@ final class Referee {
     }
   }
 
-  Referee(Timeline time, long lease) {
+  Referee(Timeline time, long lease, SimulatedServer server) {
+    this.server = server;
     this.time = time;
     this.lease = lease;
   }
@@ -161,12 +163,11 @@ final class Referee {
   }
 
   /** A holder tells what is left of it by its own clock, which may be fast. */
-  private static long minimumEnd(String name, Grant grant) {
+  private long minimumEnd(String name, Grant grant) {
     return grantedAt(name, grant) + grant.wish.minHold() * 97 / 100;
   }
 
-  /** The server's tokens are the true time. */
-  private static long grantedAt(String name, Grant grant) {
-    return grant.hold.fencingToken(name);
+  private long grantedAt(String name, Grant grant) {
+    return server.grantedAt(name, grant.hold.fencingToken(name));
   }
 }

@@ -25,6 +25,11 @@ record SimulatedBackend(LeaseDriver driver) implements Backend {
   }
 
   @Override
+  public boolean passesLocally() {
+    return true;
+  }
+
+  @Override
   public Attempt request(LockRequest request, LockListener listener) {
     return driver.request(request, listener);
   }

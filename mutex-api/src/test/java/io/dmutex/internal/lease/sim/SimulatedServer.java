@@ -8,18 +8,24 @@ import io.dmutex.internal.lease.Status;
 import io.dmutex.internal.lease.StoreRequest;
 import io.dmutex.spi.Limits;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** A store's server, in memory: it does what {@link Operation} says, and can forget. */
 final class SimulatedServer {
   /** An answer before it is sent. Its times are in nanoseconds from now. */
-  record Answer(Status status, long number, long pollAfter, long waitLeft) {}
+  record Answer(Status status, long number, long pollAfter, String behind, long waitLeft) {}
 
-  private record Caller(String id, int limit, Consumer<Hint> client) {}
+  private record Caller(String id, int limit, Consumer<Hint> client) {
+    boolean isOfSameClientAs(Caller other) {
+      return client.equals(other.client);
+    }
+  }
 
   /**
    * A holder, whose number is its token, or a waiter, whose number is its ticket.
@@ -45,8 +51,13 @@ final class SimulatedServer {
   private Map<String, Map<String, Entry>> holders = new TreeMap<>();
 
   private Map<String, Map<String, Entry>> queues = new TreeMap<>();
+  private final Map<String, Long> grantTimes = new HashMap<>();
   private long lastToken;
+  private long forgotAt;
   private long waitEnds;
+
+  /** How often it has heard that a client passed a lock on. */
+  int passes;
 
   SimulatedServer(Timeline time, long lease, Flaw flaw) {
     this.time = time;
@@ -63,12 +74,18 @@ final class SimulatedServer {
     return () -> {
       holders = copyOf(savedHolders);
       queues = copyOf(savedQueues);
+      forgotAt = time.now();
       waitEnds = flaw == Flaw.NO_RESTART_WAIT ? 0 : time.now() + lease;
     };
   }
 
   List<String> holdIds(String name) {
     return List.copyOf(living(holders, name).keySet());
+  }
+
+  /** Returns when a token was handed over. Any other is the time at which it was drawn. */
+  long grantedAt(String name, long token) {
+    return grantTimes.getOrDefault(name + token, token);
   }
 
   boolean isBroken(String name, String id) {
@@ -99,6 +116,12 @@ final class SimulatedServer {
     String name = request.lock().name();
     Caller caller = new Caller(request.lock().id(), request.lock().limit(), client);
     long minimum = MILLISECONDS.toNanos(request.minHoldLeftMillis());
+    if (operation.equals(Operation.PASS)) {
+      return answer(pass(name, caller, request.number(), request.passedFrom()), 0);
+    }
+    if (operation.equals(Operation.LEAVE)) {
+      inherit(name, caller, request.number());
+    }
     if (operation.leaves()) {
       boolean keepsMinimum = operation.equals(Operation.RELEASE);
       if (keepsMinimum && minimum > 0) {
@@ -142,7 +165,45 @@ final class SimulatedServer {
     }
     boolean first = queue.keySet().iterator().next().equals(caller.id());
     long nextEnd = held.values().stream().mapToLong(Entry::end).min().orElseThrow();
-    return new Answer(Status.QUEUED, ticket, first ? nextEnd - time.now() + 1 : 0, waitLeft());
+    Caller ahead =
+        Stream.concat(held.values().stream(), queue.values().stream())
+            .map(Entry::caller)
+            .takeWhile(other -> !other.id().equals(caller.id()))
+            .reduce((earlier, later) -> later)
+            .orElseThrow();
+    String behind = ahead.isOfSameClientAs(caller) ? ahead.id() : "";
+    return new Answer(
+        Status.QUEUED, ticket, first ? nextEnd - time.now() + 1 : 0, behind, waitLeft());
+  }
+
+  private Status pass(String name, Caller heir, long token, String fromId) {
+    passes++;
+    if (flaw == Flaw.A_PASS_IS_A_RELEASE) {
+      living(queues, name).remove(heir.id());
+      return leave(name, fromId, false);
+    }
+    boolean wasBroken = isBroken(name, fromId);
+    inherit(name, heir, token);
+    living(queues, name).remove(heir.id());
+    boolean holds = living(holders, name).containsKey(heir.id());
+    return wasBroken ? Status.BROKEN : holds || isPaused() ? Status.DONE : Status.GONE;
+  }
+
+  private void inherit(String name, Caller heir, long token) {
+    Map<String, Entry> held = living(holders, name);
+    boolean found =
+        held.values()
+            .removeIf(
+                hold ->
+                    hold.caller().limit() == Limits.EXCLUSIVE
+                        && hold.caller().isOfSameClientAs(heir)
+                        && hold.minEnd() == 0
+                        && (hold.number() < token
+                            || (token > 0 && flaw == Flaw.A_LATE_PASS_TAKES_THE_LOCK_BACK)));
+    if (found) {
+      held.put(heir.id(), new Entry(heir, token, time.now() + lease));
+      living(queues, name).values().removeIf(place -> place.number() <= token);
+    }
   }
 
   /** Gives a hold a whole lease, unless it has been released, and tells whether it is unbroken. */
@@ -167,6 +228,9 @@ final class SimulatedServer {
   }
 
   private Status restore(String name, Caller caller, long token, long minimum) {
+    if (caller.limit() == Limits.EXCLUSIVE && minimum == 0) {
+      inherit(name, caller, token);
+    }
     Status status = renew(name, caller.id(), token, minimum);
     Map<String, Entry> held = living(holders, name);
     List<Entry> rivals =
@@ -198,11 +262,18 @@ final class SimulatedServer {
       held.put(id, new Entry(own.caller(), own.number(), 0, own.minEnd(), own.broken()));
     }
     living(queues, name).remove(id);
-    handOver(name);
+    boolean isBound =
+        own != null && own.caller().limit() == Limits.EXCLUSIVE && own.number() >= forgotAt;
+    handOver(name, isBound ? own.number() : 0);
     return (own != null && !own.broken()) || isPaused() ? Status.DONE : Status.GONE;
   }
 
   private void handOver(String name) {
+    handOver(name, 0);
+  }
+
+  /** Given a bound for the name's earlier tokens, it uses tickets as tokens. */
+  private void handOver(String name, long bound) {
     Map<String, Entry> queue = living(queues, name);
     Map<String, Entry> held = living(holders, name);
     for (Entry first : List.copyOf(queue.values())) {
@@ -214,7 +285,10 @@ final class SimulatedServer {
           flaw == Flaw.A_HAND_OVER_IGNORES_THE_WAITERS_DEADLINE
               ? time.now() + lease / 8
               : first.deadline();
-      long token = draw();
+      boolean usesTicket = bound > 0 && waiter.limit() == Limits.EXCLUSIVE;
+      long token = usesTicket ? Math.max(first.number(), bound + 1) : draw();
+      lastToken = Math.max(lastToken, token);
+      grantTimes.put(name + token, time.now());
       queue.remove(waiter.id());
       held.put(waiter.id(), new Entry(waiter, token, deadline));
       waiter.client().accept(new Hint(name, waiter.id(), token, first.number()));
@@ -255,7 +329,7 @@ final class SimulatedServer {
   }
 
   private Answer answer(Status status, long number) {
-    return new Answer(status, number, 0, waitLeft());
+    return new Answer(status, number, 0, "", waitLeft());
   }
 
   private static Map<String, Map<String, Entry>> copyOf(Map<String, Map<String, Entry>> byName) {

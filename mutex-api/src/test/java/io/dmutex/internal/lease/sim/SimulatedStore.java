@@ -14,6 +14,7 @@ import io.dmutex.spi.RestartWaitException;
 import java.time.Duration;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 
 /** One client's way to the server, over a network that delays, reorders and loses messages. */
 final class SimulatedStore implements LeaseStore {
@@ -22,6 +23,10 @@ final class SimulatedStore implements LeaseStore {
   private final SimulatedServer server;
   private final SimulatedProcess process;
   private final Intervals intervals;
+
+  /** The server knows its client by this. */
+  private final Consumer<Hint> hints = this::hint;
+
   private Listener listener;
   private boolean subscribed = true;
   private long subscribedAt;
@@ -79,14 +84,19 @@ final class SimulatedStore implements LeaseStore {
         });
     transmit(
         () -> {
-          SimulatedServer.Answer answer = server.run(request, this::hint);
+          SimulatedServer.Answer answer = server.run(request, hints);
           toClient(
               () -> {
                 if (!ended.getAndSet(true)) {
                   State state = new State(process, process.now() + answer.waitLeft());
                   callback.answered(
                       new Reply(
-                          answer.status(), answer.number(), answer.pollAfter(), sentAt, state));
+                          answer.status(),
+                          answer.number(),
+                          answer.pollAfter(),
+                          answer.behind(),
+                          sentAt,
+                          state));
                 }
               });
         });

@@ -33,17 +33,21 @@ final class Simulation {
           List.of(Limits.EXCLUSIVE, 2, 3, Limits.SHARED));
 
   private static final int PROCESSES = 3;
-  private static final int WORKERS_EACH = 2;
 
   /** One process, with its client and its way to the store. */
   record Node(SimulatedProcess process, SimulatedStore store, MutexClient client) {}
 
   final Timeline time = new Timeline();
-  final Referee referee = new Referee(time, LEASE);
+  final Referee referee;
   final SimulatedServer server;
   private final Random random;
   private final List<Integer> limits;
   private final boolean usesMinimums;
+
+  /** Whether many workers in each process want one name for a moment, and so pass it on. */
+  private final boolean hot;
+
+  private final int workersEach;
   private final List<Node> nodes = new ArrayList<>();
   private Runnable snapshot;
   private final Runnable empty;
@@ -56,17 +60,23 @@ final class Simulation {
     limits = MIXES.get(Math.floorMod(seed, MIXES.size()));
     usesMinimums = seed / MIXES.size() % 2 != 0;
     server = new SimulatedServer(time, LEASE, flaw);
+    referee = new Referee(time, LEASE, server);
+    hot = seed % 3 == 0;
+    workersEach = hot ? 6 : 2;
     empty = server.snapshot();
     snapshot = empty;
   }
 
   Node addNode() {
+    return addNode(/* replicated= */ random.nextInt(4) == 0);
+  }
+
+  Node addNode(boolean replicated) {
     SimulatedProcess process = new SimulatedProcess(time, random);
     Intervals intervals = new Intervals(TIMING);
     SimulatedStore store = new SimulatedStore(time, random, server, process, intervals);
     LeaseDriver driver =
-        new LeaseDriver(
-            process, intervals, List.of(store), LeaseDriver.queue(random.nextInt(4) == 0));
+        new LeaseDriver(process, intervals, List.of(store), LeaseDriver.queue(replicated));
     driver.start();
     Node node = new Node(process, store, new EngineClient(new SimulatedBackend(driver), process));
     nodes.add(node);
@@ -132,7 +142,7 @@ final class Simulation {
       default -> {
         node.process().crash();
         nodes.remove(node);
-        busyWorkers -= WORKERS_EACH;
+        busyWorkers -= workersEach;
         startWorkers(addNode());
       }
     }
@@ -167,7 +177,7 @@ final class Simulation {
   }
 
   private void startWorkers(Node node) {
-    for (int i = 0; i < WORKERS_EACH; i++) {
+    for (int i = 0; i < workersEach; i++) {
       busyWorkers++;
       node.process().execute(() -> work(node));
     }
@@ -195,6 +205,9 @@ final class Simulation {
   }
 
   private Wish nextWish() {
+    if (hot && random.nextInt(16) > 0) {
+      return new Wish(LOCKS.get(0), Limits.EXCLUSIVE, 0);
+    }
     int limit = pick(limits);
     long minHold = usesMinimums && random.nextInt(4) == 0 ? random.nextLong(3 * LEASE) : 0;
     return new Wish(Limits.isPermit(limit) ? LOCKS.get(0) : pick(LOCKS), limit, minHold);
@@ -205,9 +218,10 @@ final class Simulation {
   }
 
   private void hold(Node node, Referee.Grant grant) {
+    long usual = hot ? LEASE / 200 : LEASE / 10;
     node.process()
         .after(
-            random.nextLong(random.nextInt(4) == 0 ? 2 * LEASE : LEASE / 10),
+            random.nextLong(random.nextInt(hot ? 64 : 4) == 0 ? 2 * LEASE : usual),
             () -> {
               referee.use(grant);
               grant.ended = true;

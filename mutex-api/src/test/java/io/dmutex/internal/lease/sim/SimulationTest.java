@@ -83,9 +83,36 @@ class SimulationTest {
     assertThat(readers).allMatch(CompletableFuture::isDone);
   }
 
+  @Test
+  void aLockPassesOnInsideAClientThatIsCutOffAndLapsesWithTheHoldBeforeIt() {
+    Simulation simulation = new Simulation(1, Flaw.NONE);
+    Simulation.Node node = simulation.addNode(/* replicated= */ false);
+    Hold first = acquire(simulation, node).getNow(null);
+    CompletableFuture<Hold> next = acquire(simulation, node);
+    Duration validity = first.remainingValidity();
+
+    node.store().cutUntil = Long.MAX_VALUE;
+    first.releaseAsync();
+    simulation.time.advance(Simulation.LEASE / 100);
+
+    Hold second = next.getNow(null);
+    assertThat(second.fencingToken()).isGreaterThan(first.fencingToken());
+    assertThat(second.remainingValidity()).isPositive().isLessThan(validity);
+  }
+
+  @Test
+  void theRunsPassLocksOn() {
+    Simulation simulation = new Simulation(0, Flaw.NONE);
+    simulation.run();
+    assertThat(simulation.server.passes).isGreaterThan(20);
+  }
+
   private static CompletableFuture<Hold> acquire(Simulation simulation) {
-    CompletableFuture<Hold> hold =
-        simulation.addNode().client().mutex("a").acquireAsync(Duration.ofHours(1));
+    return acquire(simulation, simulation.addNode());
+  }
+
+  private static CompletableFuture<Hold> acquire(Simulation simulation, Simulation.Node node) {
+    CompletableFuture<Hold> hold = node.client().mutex("a").acquireAsync(Duration.ofHours(1));
     simulation.time.advance(Simulation.LEASE / 10);
     return hold;
   }

@@ -10,7 +10,7 @@ import java.util.List;
  *
  * @param keys the lock, queue and deadlines, or as many of them as it uses; then the counter
  * @param slot their hash slot in a cluster, and otherwise 0
- * @param number a whole number, or empty
+ * @param number a whole number, or empty; for a pass, the token and the id of the hold before
  * @param minimum the milliseconds that are left of a minimum hold, or empty
  */
 public record Op(
@@ -24,7 +24,8 @@ public record Op(
     LockRequest lock = request.lock();
     Keys keys = layout.keysOf(lock.name());
     String name = request.operation().name();
-    String number = Long.toString(request.number());
+    String number =
+        request.number() + (request.passedFrom().isEmpty() ? "" : " " + request.passedFrom());
     long left = request.minHoldLeftMillis();
     String minimum = left == 0 ? "" : Long.toString(left);
     return request.operation().equals(Operation.RENEW)

@@ -18,8 +18,8 @@ final class ScriptText {
   // A run looks for a file from the start, so the commonest come first.
   private static final List<String> OPERATIONS =
       List.of(
-          "wait", "leave", "try", "renew", "poll", "release", "restore", "vote", "seal", "adopt",
-          "revoke", "inspect", "waiters", "scan", "echo", "ping");
+          "wait", "leave", "pass", "try", "renew", "poll", "release", "restore", "vote", "seal",
+          "adopt", "revoke", "inspect", "waiters", "scan", "echo", "ping");
   private static final List<String> LIBRARIES =
       List.of(
           "read_entry",
@@ -41,7 +41,10 @@ final class ScriptText {
           "hand_over",
           "first_waiter",
           "dequeue",
+          "next_token",
           "hint",
+          "client_of",
+          "inherit",
           "settle",
           "place",
           "enqueue",

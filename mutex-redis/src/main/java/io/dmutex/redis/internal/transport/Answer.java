@@ -5,8 +5,10 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.dmutex.internal.lease.Reply;
 import io.dmutex.internal.lease.Status;
 import io.dmutex.internal.lease.StoreState;
+import io.dmutex.redis.internal.driver.Result;
 import io.dmutex.redis.internal.script.Marker;
 import io.dmutex.spi.RestartWaitException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +22,10 @@ public record Answer(
     implements StoreState {
   /** Returns the answer as the lease driver takes it. */
   public Reply toReply() {
-    return new Reply(status, (Long) first, MILLISECONDS.toNanos((Long) second), sentAt, this);
+    List<?> details = second instanceof List<?> both ? both : List.of(second);
+    long pollAfter = MILLISECONDS.toNanos((Long) details.get(0));
+    String behind = details.size() > 1 ? Result.text(details.get(1)) : "";
+    return new Reply(status, (Long) first, pollAfter, behind, sentAt, this);
   }
 
   @Override

@@ -12,6 +12,7 @@ public final class Topics {
           ToldFirst.class,
           Fencing.class,
           Order.class,
+          HotLocks.class,
           NothingLeft.class,
           HonestAnswers.class,
           Outages.class,

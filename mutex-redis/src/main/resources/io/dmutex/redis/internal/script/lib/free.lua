@@ -2,7 +2,7 @@
 return function(keys, hold)
   local holder = require('remove')(keys, hold)
   if redis.call('EXISTS', keys.queue) == 1 then
-    holder = require('hand_over')(keys, holder)
+    holder = require('hand_over')(keys, holder, nil, hold.limit == 1 and hold.token)
   end
   if not holder and SPRING_CHANNEL ~= '' then
     -- Spring Integration listens on one or the other, depending on its version.

@@ -1,11 +1,12 @@
 -- Gives a lock that is free, or has SEVERAL holders, to as many of its first waiters as it has room
 -- for. Returns what lib/holder.lua would for the caller, and whether nobody is left waiting. While
 -- dead waiters hide the first, a free lock is FOREIGN, as if other software had it.
+-- `last_token` is that of an exclusive hold that has just ended, if one has.
 --
 -- A hold lasts until the waiter's own deadline. So the waiter knows a safe bound for it without
 -- asking, and dead waiters all expire together. A caller that is granted the lock needs no hint.
-local function grant_to(keys, waiter, ticket, deadline, is_caller)
-  local token = require('draw')() * (IS_REDLOCK and -1 or 1)
+local function grant_to(keys, waiter, ticket, deadline, is_caller, last_token)
+  local token = require('next_token')(ticket, waiter.limit == 1 and last_token)
   local left = require('digits')(deadline - require('clock').now)
   local holder = require('grant')(keys, waiter, token, left)
   require('dequeue')(keys, waiter.entry)
@@ -16,7 +17,7 @@ local function grant_to(keys, waiter, ticket, deadline, is_caller)
   return holder
 end
 
-return function(keys, holder, caller)
+return function(keys, holder, caller, last_token)
   local own, has_granted
   repeat
     local entry, ticket, deadline = require('first_waiter')(keys)
@@ -42,7 +43,8 @@ return function(keys, holder, caller)
     elseif has_granted then
       require('budget').left = require('budget').left - 1
     end
-    holder, has_granted = grant_to(keys, waiter, ticket, deadline, entry == caller), true
+    holder = grant_to(keys, waiter, ticket, deadline, entry == caller, last_token)
+    has_granted = true
     own = entry == caller and waiter or own
   until holder ~= SEVERAL
   return holder, own

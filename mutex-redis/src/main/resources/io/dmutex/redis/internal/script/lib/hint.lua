@@ -4,6 +4,6 @@
 return function(keys, attempt, token, ticket)
   local digits = require 'digits'
   local grant = token and digits(token) .. ' ' .. digits(tonumber(ticket)) or '0 0'
-  local channel = CHANNELS .. string.sub(attempt.who, 1, string.find(attempt.who, ' ', 1, true) - 1)
+  local channel = CHANNELS .. require('client_of')(attempt)
   redis.pcall('PUBLISH', channel, '1 ' .. grant .. ' ' .. attempt.id .. ' ' .. keys.lock)
 end

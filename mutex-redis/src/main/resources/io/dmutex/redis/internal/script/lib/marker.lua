@@ -247,4 +247,5 @@ NEWS = {
 }
 return {
   left = left, born = tonumber(m.born), reopened = m.reopened, floor_is_new = now < m.settles,
+  floor_from = tonumber(m.from),
 }

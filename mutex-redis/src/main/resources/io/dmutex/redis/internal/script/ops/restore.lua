@@ -1,4 +1,5 @@
 -- Puts back a hold that a renewal did not find, if nobody can have had the lock in its place since.
+-- Or the lock has been passed on to it, and this is the first that the server hears of that.
 -- It answers like ops/renew.lua.
 local function may_restore(keys, attempt, holder, token)
   if require('was_evicted')(keys, attempt, holder) then
@@ -21,7 +22,10 @@ return function(keys, entry, token_text, minimum)
     return status
   end
   local holder, own = require('holder')(keys, attempt.id)
-  if not may_restore(keys, attempt, holder, token) then
+  if attempt.limit == 1 and not IS_REDLOCK and not minimum
+    and require('inherit')(keys, attempt, token, holder) then
+    return require('renew')(keys, attempt.id, token_text)
+  elseif not may_restore(keys, attempt, holder, token) then
     return 'GONE'
   end
   require('clear_for')(keys, attempt, holder, own)
@@ -31,7 +35,7 @@ return function(keys, entry, token_text, minimum)
   end
   require('dequeue')(keys, entry)
   require('draw')(token)
-  -- A token is close to the time of its grant.
+  -- A token is close to the time of its grant, or to when it began to wait.
   attempt.since = require('digits')(math.min(require('clock').now, math.floor(token / 1000)))
   require('grant')(keys, attempt, token, LEASE, minimum)
   return 'DONE'
