@@ -12,6 +12,7 @@ import io.dmutex.internal.config.ClientSettings;
 import io.dmutex.internal.config.MutexUri;
 import io.dmutex.internal.config.Timing;
 import io.dmutex.internal.text.Durations;
+import io.dmutex.peer.internal.algorithm.Scheme;
 import io.dmutex.peer.internal.net.LoopScheduler;
 import io.dmutex.peer.internal.net.PeerSettings;
 import io.dmutex.peer.internal.net.Router;
@@ -119,6 +120,22 @@ public final class PeerBackend implements Backend {
     boolean hurried = request.waits() && lease.isShortWait(request.maxWaitNanos());
     scheduler.execute(() -> attempt.issued = node.request(request, listener, hurried));
     return attempt;
+  }
+
+  /** A guest's lock passes on at its member, which is a round trip away. */
+  @Override
+  public boolean passesLocally() {
+    return settings.scheme() == Scheme.CENTRAL && settings.isMember();
+  }
+
+  /** On the loop, the requests are all queued before the write that the first of them asks for. */
+  @Override
+  public void together(Runnable requests) {
+    try {
+      scheduler.execute(requests);
+    } catch (RejectedExecutionException closed) {
+      requests.run(); // They may be for the backend that has replaced this one.
+    }
   }
 
   @Override

@@ -8,7 +8,8 @@ import java.util.Map;
 /**
  * The central coordinator: request, grant, release. The group's leader keeps a first-come queue for
  * each name in use, and grants the lock to the first waiter when it is free. {@link CentralQueue}
- * says what "free" means for shared holds and permits.
+ * says what "free" means for shared holds and permits, and {@link CentralPassing} saves the round
+ * trip between two waiters of one member.
  *
  * <p>Invariant: only the holders in a queue have been sent a {@link Grant}.
  */
@@ -67,7 +68,7 @@ public final class Central implements Algorithm {
 
   private void enqueue(Request request, ClaimId id) {
     CentralQueue queue = queue(request.name());
-    queue.addWaiter(id, request.limit());
+    queue.addWaiter(id, request.limit(), request.waits());
     grantWhileFree(queue);
     if (!request.waits() && queue.isWaiting(id)) {
       // A release is not acknowledged, so its caller may have returned while it is still under

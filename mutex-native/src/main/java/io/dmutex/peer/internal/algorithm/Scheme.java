@@ -22,7 +22,7 @@ public enum Scheme {
   /** Returns a member's instance for a new group. */
   public Algorithm start(Group group) {
     return switch (this) {
-      case CENTRAL -> new Central(group);
+      case CENTRAL -> new CentralPassing(group);
       case RICART_AGRAWALA -> new RicartAgrawalaSharing(group);
       case TOKEN_RING -> new TokenRingSharing(group);
     };

@@ -42,6 +42,23 @@ enum SafetyRule {
       CENTRAL, "algorithm/Tally", "countByLimit.firstKey()", "countByLimit.lastKey()"),
   PERMITS_ARE_COUNTED(
       CENTRAL, "algorithm/Tally", "total += by;", "total = Math.max(0, Math.min(1, total + by));"),
+  A_RUN_TAKES_TURNS(
+      CENTRAL,
+      "algorithm/CentralPassing",
+      "run != null && run.inside.isEmpty()",
+      "run != null && !run.next.isEmpty()"),
+  A_WITHDRAWAL_PASSES_NOTHING_ON(
+      CENTRAL, "algorithm/CentralPassing", "run.inside.remove(claim.id());", "run.inside.clear();"),
+  A_KEPT_HOLD_BEGINS_A_RUN(
+      CENTRAL, "algorithm/CentralPassing", "run(claim.name()).inside.add(claim.id());", ""),
+  A_RUN_ENTERS_IN_ORDER(
+      CENTRAL,
+      "algorithm/CentralPassing",
+      "run.next.values().iterator().next()",
+      "run.next.values().stream().reduce((earlier, later) -> later).orElseThrow()"),
+  A_RUN_IS_OF_ONE_MEMBER(
+      CENTRAL, "algorithm/CentralQueue", "id.member() == memberOfRun", "memberOfRun != NOBODY"),
+  A_RUN_IS_EXCLUSIVE(CENTRAL, "algorithm/CentralQueue", " && limit == Limits.EXCLUSIVE;", ";"),
   A_WRITER_WAITS_FOR_EARLIER_READERS(
       RICART_AGRAWALA,
       "algorithm/RicartAgrawalaSharing",

@@ -11,6 +11,7 @@ import java.util.SplittableRandom;
 /**
  * Threads on every machine that wait, try, give up, hold briefly or for leases, inspect and break.
  * In half of the runs some of their locks are shared or permits, and in half some have a minimum.
+ * Now and then many threads of one machine want the same name at once.
  */
 final class Users {
   static final List<String> NAMES = List.of("a", "b", "c");
@@ -18,6 +19,8 @@ final class Users {
   private static final int[][] MIXES_OF_LIMITS = {
     {EXCLUSIVE, SHARED, SHARED}, {2}, {2, 3}, {EXCLUSIVE, 2, 3, SHARED, SHARED}
   };
+
+  private static final int MAX_CROWD = 8;
 
   private final Simulation simulation;
   private final SplittableRandom random;
@@ -68,7 +71,11 @@ final class Users {
             random.nextLong(2 * meanGap),
             () -> {
               if (!stopped) {
-                act(simulation.process(machine), NAMES.get(random.nextInt(names)));
+                String name = NAMES.get(random.nextInt(names));
+                int threads = random.nextInt(16) == 0 ? random.nextInt(2, MAX_CROWD + 1) : 1;
+                for (int thread = 0; thread < threads; thread++) {
+                  act(simulation.process(machine), name);
+                }
                 actEvery(machine, meanGap);
               }
             });
