@@ -114,7 +114,15 @@ public final class Group implements AutoCloseable {
   }
 
   public void startAll() {
+    startWithoutWaiting();
+    awaitFullView();
+  }
+
+  public void startWithoutWaiting() {
     IntStream.range(0, addresses.size()).forEach(this::start);
+  }
+
+  public void awaitFullView() {
     members.values().forEach(member -> awaitView(member, addresses.size()));
   }
 
