@@ -74,6 +74,7 @@ final class Blockers {
     OWN_ID_PREFIXES.remove(idPrefix);
   }
 
+  @SuppressWarnings("CollectionUndefinedEquality") // A future is equal only to itself.
   private CompletableFuture<String> lookUp(String name) {
     CompletableFuture<String> answer;
     synchronized (this) {
