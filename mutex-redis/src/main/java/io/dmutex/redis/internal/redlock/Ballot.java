@@ -39,7 +39,14 @@ final class Ballot {
 
   private final Mark[] marks;
   private final long[] sentAt;
-  private final long[] votes;
+
+  /** The server's vote; or while the attempt is queued, a number below that of any vote to come. */
+  private final long[] numbers;
+
+  /** The highest vote that a hint has announced since the server's last answer. */
+  private final long[] hinted;
+
+  private final boolean[] asking;
   private final @Nullable String[] runIds;
   private final @Nullable RestartWaitException[] waits;
   private @Nullable StoreFailure trouble;
@@ -47,7 +54,9 @@ final class Ballot {
   Ballot(int servers) {
     marks = new Mark[servers];
     sentAt = new long[servers];
-    votes = new long[servers];
+    numbers = new long[servers];
+    hinted = new long[servers];
+    asking = new boolean[servers];
     runIds = new String[servers];
     waits = new RestartWaitException[servers];
     Arrays.fill(marks, Mark.OPEN);
@@ -89,6 +98,32 @@ final class Ballot {
         .orElseThrow();
   }
 
+  /** Notes a request for a server's vote. That gives the vote up if an earlier waiter has come. */
+  void ask(int server) {
+    asking[server] = true;
+    marks[server] = marks[server] == Mark.VOTED ? Mark.OPEN : marks[server];
+  }
+
+  /**
+   * Enters a hint that a server has handed its vote to the attempt, and tells whether that changed
+   * its mark. While a request is under way, only the answer can show whether the hint is news.
+   */
+  boolean enterHint(int server, long vote) {
+    hinted[server] = Math.max(hinted[server], vote);
+    return !asking[server] && takeHint(server);
+  }
+
+  /** The vote keeps the time of the request that confirmed the place, which was before it. */
+  private boolean takeHint(int server) {
+    boolean isNews = marks[server] == Mark.QUEUED && hinted[server] > numbers[server];
+    if (isNews) {
+      marks[server] = Mark.VOTED;
+      numbers[server] = hinted[server];
+    }
+    hinted[server] = 0;
+    return isNews;
+  }
+
   /** Enters a server's answer to a request for its vote, unless its votes cannot count. */
   void enter(int server, Reply reply) {
     ServerInfo info = ((Answer) reply.state()).server();
@@ -103,10 +138,12 @@ final class Ballot {
       set(server, Mark.QUEUED, reply.sentAt());
     } else if (reply.status() == Status.GRANTED) {
       set(server, Mark.VOTED, reply.sentAt());
-      votes[server] = reply.number();
     } else {
       set(server, Mark.PAUSED);
     }
+    numbers[server] = reply.number();
+    asking[server] = false;
+    takeHint(server);
   }
 
   private void refuse(int server, ServerInfo info, String why) {
@@ -171,7 +208,7 @@ final class Ballot {
   long highestVote() {
     long highest = 0;
     for (int server = 0; server < marks.length; server++) {
-      highest = marks[server] == Mark.VOTED ? Math.max(highest, votes[server]) : highest;
+      highest = marks[server] == Mark.VOTED ? Math.max(highest, numbers[server]) : highest;
     }
     return highest;
   }

@@ -10,6 +10,7 @@ import static io.dmutex.redis.internal.redlock.Ballot.Mark.REFUSED;
 import static io.dmutex.redis.internal.redlock.Ballot.Mark.SEALED;
 import static io.dmutex.redis.internal.redlock.Ballot.Mark.UNSEALED;
 import static io.dmutex.redis.internal.redlock.Ballot.Mark.VOTED;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.dmutex.internal.lease.Hint;
 import io.dmutex.internal.lease.LeaseAttempt;
@@ -42,8 +43,33 @@ import org.jspecify.annotations.Nullable;
  * <p>Invariant: any two majorities share a server, and a server that may have forgotten a seal does
  * not vote until that seal has run out. So two attempts that exclude each other are never HELD and
  * valid together.
+ *
+ * <p>A release hands each server's vote to its first waiter, with a hint that has the vote's
+ * number. The waiter counts that as a vote, and so sends only the seal. This is safe because:
+ *
+ * <ul>
+ *   <li>A hold rests on seals alone, and a server seals only a vote that the attempt has at that
+ *       moment. A hint for one that was given up, taken away or lost in a restart can at worst make
+ *       the attempt start over. That goes for shared holds too, and whichever release sent the
+ *       hint.
+ *   <li>A server refuses a token below the number of the vote that it really has, which is above
+ *       all that it sealed before. So an outdated number cannot make a token too low.
+ *   <li>The hold's lease and its minimum are stored by the seal, and count from then.
+ *   <li>A hint counts only on top of the server's latest answer, which must be "queued". That
+ *       answer has shown which server it is, and when it last forgot. The vote takes that request's
+ *       time, so it is void if the request was sent within a restart wait. If the server has
+ *       restarted since, it seals nothing until the place, and a vote for it, have run out.
+ *   <li>For a lease after a server's token floor has risen, its hints have no number, so waiters
+ *       ask and learn the floor. Every majority has a server that took the last hold's floor.
+ * </ul>
  */
 final class RedlockAttempt extends LeaseAttempt {
+  /**
+   * How long a new hold stays with the majority that sealed it. Most end sooner. Spreading those
+   * would only hold up their release, and take votes from the next in turn.
+   */
+  private static final long SPREAD_DELAY = MILLISECONDS.toNanos(25);
+
   private enum State {
     VOTING,
     SEALING,
@@ -110,10 +136,22 @@ final class RedlockAttempt extends LeaseAttempt {
 
   @Override
   protected void hinted(int store, Hint hint) {
-    if (request.waits() || state == State.HELD) {
-      poll(store);
-    } else {
+    if (hint.token() < 0) {
+      handedVote(store, -hint.token());
+    } else if (!request.waits() && state != State.HELD) {
       mustGiveWay = true;
+    } else if (hint.ticket() == 0 || (state == State.VOTING && hint.ticket() <= ticket)) {
+      // A ticket is that of a waiter who wants the vote, and only an earlier one can have it.
+      poll(store);
+    }
+  }
+
+  private void handedVote(int server, long vote) {
+    if (state == State.VOTING && ballot.enterHint(server, vote)) {
+      postponeEarlyVotes();
+      countVotes();
+    } else if (state == State.SEALING && sealIsLate) {
+      poll(server);
     }
   }
 
@@ -134,8 +172,7 @@ final class RedlockAttempt extends LeaseAttempt {
     int server = sender.store();
     Ballot.Mark mark = ballot.markOf(server);
     if (state == State.VOTING) {
-      // Asking again gives the vote up if an earlier waiter has come.
-      ballot.set(server, mark == VOTED ? OPEN : mark);
+      ballot.ask(server);
       return ask(Redlock.VOTE, ticket, Priority.URGENT);
     }
     if (state == State.SEALING && mark == VOTED) {
@@ -221,6 +258,11 @@ final class RedlockAttempt extends LeaseAttempt {
       postpone(sender);
     }
     // This answer may have told of a longer lease than was known when the others voted.
+    postponeEarlyVotes();
+  }
+
+  /** Voids the votes that may be from within a restart wait. */
+  private void postponeEarlyVotes() {
     for (Sender voter : senders) {
       int server = voter.store();
       if ((ballot.markOf(server) == VOTED || ballot.markOf(server) == SEALED)
@@ -319,6 +361,20 @@ final class RedlockAttempt extends LeaseAttempt {
     }
   }
 
+  /** Takes the hold to the servers that do not have its seal. */
+  private void spread(boolean atOnce) {
+    for (Sender sender : senders) {
+      if (ballot.markOf(sender.store()) == SEALED) {
+        continue;
+      }
+      if (atOnce) {
+        sender.send();
+      } else {
+        sender.sendAfter(Math.min(SPREAD_DELAY, driver.intervals().heartbeat() / 4));
+      }
+    }
+  }
+
   private void countSeals() {
     if (ballot.hasMajority(SEALED)) {
       long since = ballot.majoritySince(SEALED);
@@ -326,9 +382,8 @@ final class RedlockAttempt extends LeaseAttempt {
       state = State.HELD;
       if (!mayAdopt && since - roundBeganAt >= 0) {
         mayAdopt = true;
-        senders.stream()
-            .filter(sender -> ballot.markOf(sender.store()) != SEALED)
-            .forEach(Sender::send);
+        // A minimum outlasts even the shortest hold.
+        spread(/* atOnce= */ !first || request.minHoldMillis() > 0);
       }
       if (first) {
         Objects.requireNonNull(sealTimer).cancel(false);

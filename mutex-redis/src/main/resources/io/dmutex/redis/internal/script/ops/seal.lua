@@ -1,5 +1,5 @@
 -- Redlock's second step: turns the caller's vote into a hold. Answers DONE, or GONE if the vote is
--- no longer its own.
+-- no longer its own. The caller may know of it only from a hint, which can be out of date.
 return function(keys, entry, token, minimum)
   local attempt = require('read_entry')(entry)
   local holder, vote = require('holder')(keys, attempt.id)

@@ -4,7 +4,8 @@
 -- Waiters bring their own ticket, the same for every server; an attempt that does not wait brings
 -- 0. A vote goes to the earliest, and its owner gives it up to an earlier one, so a split vote
 -- always resolves. It answers like ops/wait.lua or ops/try.lua. But if only votes make the lock
--- BUSY, it adds after how many milliseconds to ask again.
+-- BUSY, it adds after how many milliseconds to ask again. And in place of the ticket, QUEUED has a
+-- number between those of earlier and of later votes, by which the caller knows a late hint.
 local CONTESTED_POLL_MILLIS = 10
 
 return function(keys, entry, ticket_text)
@@ -37,7 +38,8 @@ return function(keys, entry, ticket_text)
   local status, _, ask_again = require('place')(keys, entry, ticket, holder)
   if ask_again then
     -- The caller is first in the queue, so those who have the vote may have to give way.
-    require('hint_voters')(keys, holder)
+    require('hint_voters')(keys, holder, ticket)
   end
-  return status, ticket, ask_again
+  -- In a restart wait, a drawn number would pass for a grant; see lib/awaits_holders.lua.
+  return status, require('restart_wait').left == 0 and require('draw')(), ask_again
 end
