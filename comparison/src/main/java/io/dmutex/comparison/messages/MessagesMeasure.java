@@ -21,6 +21,9 @@ public final class MessagesMeasure {
   /** A rest lasts a whole number of heartbeats, so that each member's are counted alike. */
   static final int HEARTBEATS_IN_A_LEASE = 8;
 
+  /** Two sizes show whether an entry's cost on a server grows with the number of waiters. */
+  private static final List<Integer> SERVER_CLIENTS = List.of(8, 32);
+
   record Simulate(Subject subject, int size) implements Task<Messages> {
     @Override
     public Messages run(Clients none) {
@@ -58,7 +61,7 @@ public final class MessagesMeasure {
     if (subject.family() == Family.PEERS) {
       countGroups(subject);
     } else {
-      for (int size : effort.members()) {
+      for (int size : SERVER_CLIENTS) {
         try (MeteredGroup clients = new MeteredGroup(subject, size, servers, effort.lease())) {
           add(clients.measure(Duration.ZERO, effort.round()));
         }

@@ -7,8 +7,8 @@ import java.util.List;
 /**
  * How long and how large a run is.
  *
- * @param warmUp the longest that a subject runs unmeasured while its JVM is still compiling; half
- *     as long again once the proxies are in place
+ * @param warmUp the longest that a subject runs unmeasured while its JVM is still compiling; a
+ *     quarter as long again when it moves behind the proxies
  * @param round the time of one round; some workloads {@linkplain Workload#stretch stretch} it
  * @param lease how long a dead holder blocks the others, for every subject
  * @param members the sizes of the groups whose messages are counted on sockets
@@ -26,9 +26,9 @@ public record Effort(
   /** The run that the manual quotes. */
   public static final Effort FULL =
       new Effort(
-          Duration.ofSeconds(40),
-          7,
-          Duration.ofMillis(400),
+          Duration.ofSeconds(20),
+          5,
+          Duration.ofMillis(300),
           Timing.DEFAULT.lease(),
           List.of(2, 4, 8, 16, 32),
           List.of(32, 200),

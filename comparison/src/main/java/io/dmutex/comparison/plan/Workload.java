@@ -105,10 +105,10 @@ public enum Workload {
   /** Returns the networks on which it runs, unless others are asked for. */
   Set<Network> usualNetworks() {
     return switch (this) {
-      case SOLO, FRESH, SPREAD, CONTENDED -> EnumSet.allOf(Network.class);
-      case SOLO_SHARED, SOLO_PERMIT -> EnumSet.of(Network.LAN, Network.WAN);
-      case HOT, HOT_1MS, READERS, PERMITS -> EnumSet.of(Network.LAN);
-      case OLD_SNAPSHOT -> EnumSet.of(Network.LOOPBACK, Network.LAN);
+      case SOLO, CONTENDED -> EnumSet.allOf(Network.class);
+      case SPREAD -> EnumSet.of(Network.LOOPBACK, Network.LAN);
+      case SOLO_SHARED, SOLO_PERMIT -> EnumSet.of(Network.WAN);
+      case FRESH, HOT, HOT_1MS, READERS, PERMITS, OLD_SNAPSHOT -> EnumSet.of(Network.LAN);
     };
   }
 

@@ -18,8 +18,6 @@ public final class ScaleMeasure {
   private static final List<Subject> SUBJECTS =
       List.of(Subject.CENTRAL, Subject.REDIS, Subject.ZOOKEEPER, Subject.POSTGRES);
   private static final int HOLDS = 100_000;
-  private static final int ZOOKEEPER_HOLDS = 10_000;
-  private static final int POSTGRES_HOLDS = 10_000;
   private static final int WAITERS = 10_000;
   private static final int NAMES = 1_000_000;
   private static final int THREADS = 400;
@@ -93,21 +91,20 @@ public final class ScaleMeasure {
     for (Rig rig : rigs) {
       ScaleTask waiters = new ManyWaiters(rig.subject(), WAITERS / FULL * percent);
       progress.attempt(rig + ", waiters", () -> rig.run(waiters)).ifPresent(this::add);
-      int names = NAMES / FULL * percent;
+      int names = size(NAMES, rig.subject(), percent);
       progress.attempt(rig + ", names", () -> rig.useNames(names)).ifPresent(this::add);
     }
   }
 
   private static ScaleTask holds(Subject subject, int percent, Duration lease) {
     boolean limited = subject == Subject.ZOOKEEPER;
-    int fullSize =
-        switch (subject) {
-          case ZOOKEEPER -> ZOOKEEPER_HOLDS;
-          case POSTGRES -> POSTGRES_HOLDS;
-          default -> HOLDS;
-        };
-    int size = fullSize / FULL * percent;
-    return new ManyHolds(subject, size, lease, limited && percent == FULL);
+    return new ManyHolds(subject, size(HOLDS, subject, percent), lease, limited && percent == FULL);
+  }
+
+  /** ZooKeeper and PostgreSQL write a log for every step, and get a tenth of the work. */
+  private static int size(int fullSize, Subject subject, int percent) {
+    boolean logs = subject == Subject.ZOOKEEPER || subject == Subject.POSTGRES;
+    return fullSize / (logs ? 10 : 1) / FULL * percent;
   }
 
   private void add(Scale run) {

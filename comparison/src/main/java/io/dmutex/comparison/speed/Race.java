@@ -53,16 +53,16 @@ final class Race implements AutoCloseable {
   }
 
   List<Speed> run(List<DelayLine> lines) throws InterruptedException {
-    connect(false);
+    boolean proxied = !lines.get(0).oneWay().isZero();
+    connect(proxied);
     warmUp(plan.effort().warmUp());
     List<Speed> speeds = new ArrayList<>();
-    boolean proxied = false;
     for (DelayLine line : lines) {
       if (!proxied && !line.oneWay().isZero()) {
         proxied = true;
         connect(true);
-        // Closing and connecting make the JVM throw much of its compiled code away.
-        warmUp(plan.effort().warmUp().dividedBy(2));
+        // Closing and connecting make the JVM throw some of its compiled code away.
+        warmUp(plan.effort().warmUp().dividedBy(4));
       }
       sites.forEach(site -> site.delay(line.oneWay()));
       Network network = line.measured().network();
@@ -130,7 +130,9 @@ final class Race implements AutoCloseable {
     Function<Worker, Series> series = worker -> all.computeIfAbsent(worker, none -> new Series());
     Round rehearsal = new Round(workload, time.dividedBy(2));
     Predicate<Worker> suited = worker -> workload.suits(worker.subject());
-    forEach(what, suited, worker -> series.apply(worker).rehearse(worker, rehearsal));
+    if (!workload.isHot()) { // Each hot round has a lead-in of its own.
+      forEach(what, suited, worker -> series.apply(worker).rehearse(worker, rehearsal));
+    }
     for (int round = 0; round < plan.effort().rounds(); round++) {
       Collections.rotate(workers, 1);
       forEach(

@@ -20,18 +20,28 @@ record WarmUp(List<Workload> workloads, Duration limit) implements Task<Long> {
   /** Returns how many overlaps there were. */
   @Override
   public Long run(Clients clients) throws InterruptedException {
-    Duration slice = Collections.min(List.of(PASS, limit)).dividedBy(workloads.size());
+    List<Workload> busy = workloads.stream().map(WarmUp::withoutSleep).distinct().toList();
+    Duration slice = Collections.min(List.of(PASS, limit)).dividedBy(busy.size());
     long deadline = System.nanoTime() + limit.toNanos();
     long overlaps = 0;
     int quiet = 0;
     do {
       Duration before = ThisJvm.compiling();
-      for (Workload workload : workloads) {
+      for (Workload workload : busy) {
         overlaps += new Round(workload, slice).run(clients).overlaps();
       }
       quiet = ThisJvm.compiling().minus(before).compareTo(LITTLE) > 0 ? 0 : quiet + 1;
     } while (deadline - System.nanoTime() > 0 && quiet < QUIET_PASSES);
     return overlaps;
+  }
+
+  /** Returns a workload that runs the same code more often, since sleep compiles nothing. */
+  private static Workload withoutSleep(Workload workload) {
+    return switch (workload) {
+      case HOT_1MS -> Workload.HOT;
+      case PERMITS -> Workload.SOLO_PERMIT;
+      default -> workload;
+    };
   }
 
   @Override
