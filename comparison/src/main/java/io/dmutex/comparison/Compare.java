@@ -9,7 +9,6 @@ import io.dmutex.comparison.plan.Network;
 import io.dmutex.comparison.plan.Plan;
 import io.dmutex.comparison.plan.Progress;
 import io.dmutex.comparison.plan.Workload;
-import io.dmutex.comparison.report.Goals;
 import io.dmutex.comparison.report.Report;
 import io.dmutex.comparison.results.Results;
 import io.dmutex.comparison.results.ResultsFile;
@@ -50,7 +49,7 @@ import picocli.CommandLine.TypeConversionException;
     usageHelpWidth = 100,
     description = {
       "Measures dmutex's backends and their rivals, and writes results.json and report.html.",
-      "Exits 0, also if a goal is missed; 1 if two clients held one lock or a step failed;",
+      "Exits 0; 1 if two clients held one lock or a step failed;",
       "2 for bad usage; 69 if a server of your own does not answer."
     })
 public final class Compare implements Callable<Integer> {
@@ -139,6 +138,12 @@ public final class Compare implements Callable<Integer> {
   @Nullable Path charts;
 
   @Option(
+      names = "--tables",
+      paramLabel = "PAGE",
+      description = "Also rewrite the marked tables of a Markdown page, as in docs/comparison.md.")
+  @Nullable Path tables;
+
+  @Option(
       names = {"-h", "--help"},
       usageHelp = true,
       description = "Show this help.")
@@ -165,13 +170,18 @@ public final class Compare implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     PrintWriter console = requireNonNull(spec).commandLine().getOut();
+    if (tables != null && !Files.isRegularFile(tables)) {
+      throw new IllegalArgumentException("There is no file " + tables);
+    }
     Results results = redraw == null ? measure(new Progress(console)) : ResultsFile.read(redraw);
     Report report = new Report(results);
     report.write(folder(out).resolve(Report.NAME));
     if (charts != null) {
       report.writeCharts(folder(charts));
     }
-    Goals.of(results).forEach(goal -> console.println(goal.describe()));
+    if (tables != null) {
+      report.fillTables(tables);
+    }
     results.problems().forEach(problem -> console.println("PROBLEM " + problem));
     console.println("The report: " + out.resolve(Report.NAME));
     console.flush();

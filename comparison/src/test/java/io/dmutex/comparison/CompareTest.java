@@ -44,11 +44,15 @@ class CompareTest {
               assertThat(speed.grantsPerSecond()).hasSize(2);
               assertThat(speed.waitMillis().p50()).as("a delayed wait").isGreaterThan(0.5);
             });
-    assertThat(output.toString()).contains("x the textbook lock");
 
     String page = Files.readString(folder.resolve(Report.NAME));
     Files.delete(folder.resolve(Report.NAME));
-    assertThat(compare("--redraw=" + folder, "--charts=" + folder.resolve("svg"))).isZero();
+    Path manual = Files.writeString(folder.resolve("page.md"), "<!-- table: solo, 1 ms -->\n");
+    assertThat(
+            compare(
+                "--redraw=" + folder, "--charts=" + folder.resolve("svg"), "--tables=" + manual))
+        .isZero();
+    assertThat(manual).content().contains("| Textbook Redis | ");
     assertThat(Files.readString(folder.resolve(Report.NAME))).isEqualTo(page);
     assertThat(folder.resolve("svg/solo-1ms.svg")).content().contains("Textbook Redis");
   }
@@ -69,6 +73,7 @@ class CompareTest {
           --rounds=0                          | from 1 to 100
           --round-time=3                      | with a unit
           --redis=rediss://:hunter2@127.0.0.1 | plain redis://
+          --tables=no-such-page.md            | There is no file
           --redraw=no-such-file.json          | There is no file
           """)
   void badUsageIsExplained(String flag, String explanation) {

@@ -29,7 +29,7 @@ public final class CodeMeasure {
           new Part("Ricart-Agrawala", PEER + "algorithm/RicartAgrawala.java"),
           new Part("Token ring", PEER + "algorithm/TokenRing.java"),
           new Part(
-              "Shared holds and permits, beside those three",
+              "Shared holds and permits, for the last two",
               PEER + "algorithm/RicartAgrawalaSharing.java",
               PEER + "algorithm/SharersAhead.java",
               PEER + "algorithm/TokenRingSharing.java",

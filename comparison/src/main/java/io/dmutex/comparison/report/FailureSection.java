@@ -60,12 +60,7 @@ final class FailureSection {
             "Told first?");
     for (Subject subject : results.failures().stream().map(Failure::subject).distinct().toList()) {
       BiFunction<Failure.Fault, Function<Failure, String>, String> cell =
-          (fault, figure) ->
-              results.failures().stream()
-                  .filter(trial -> trial.subject() == subject && trial.fault() == fault)
-                  .map(figure)
-                  .findAny()
-                  .orElse(Table.NONE);
+          (fault, figure) -> results.failureOf(subject, fault).map(figure).orElse(Table.NONE);
       table.add(
           subject.title(),
           cell.apply(Failure.Fault.DEAD_HOLDER, FailureSection::granted),
@@ -77,7 +72,7 @@ final class FailureSection {
     return table;
   }
 
-  private static String granted(Failure trial) {
+  static String granted(Failure trial) {
     return trial.grantSeconds() == null ? "not in four leases" : number(trial.grantSeconds());
   }
 

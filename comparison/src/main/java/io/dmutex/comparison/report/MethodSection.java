@@ -27,9 +27,10 @@ final class MethodSection {
             """
             Each subject's clients run in a JVM of their own. After a warm-up, subjects on the same \
             kind of server take turns for %d rounds of %s s, or twice that when contended, \
-            and four times for readers and permits. Each \
+            and four times for hot locks, readers and permits. Each \
             thread takes one unmeasured turn first; when contended, one does, and the others \
-            queue behind it. Every \
+            queue behind it. A hot lock's threads arrive one by one, in an unmeasured lead-in of a \
+            quarter of a round. Every \
             grant is checked for overlap with another. A group has eight members, and the client \
             that works alone is not its leader.\
             """
@@ -63,7 +64,7 @@ final class MethodSection {
   }
 
   static Section code(Results results) {
-    Table table = Table.of("", "Part", "Lines");
+    Table table = Table.of("Lines of code in each part", "Part", "Lines");
     results.code().forEach(size -> table.add(size.part(), Table.count(size.lines())));
     return new Section(
         "Lines of code",

@@ -28,7 +28,9 @@ public final class Report {
   public Report(Results results) {
     this.results = results;
     List<Section> all = new ArrayList<>();
-    all.add(SpeedSections.goals(results));
+    all.add(TextbookSection.of(results));
+    all.add(ChoiceSection.of());
+    all.add(SpeedSections.summary(results));
     Stream.of(
             Workload.HOT,
             Workload.HOT_1MS,
@@ -64,6 +66,12 @@ public final class Report {
       Files.writeString(
           file, Mustache.compiler().emptyStringIsFalse(true).compile(template).execute(page));
     }
+  }
+
+  /** Rewrites the tables that a Markdown page has marked as this report's. */
+  public void fillTables(Path page) throws IOException {
+    List<Table> tables = sections.stream().flatMap(section -> section.tables().stream()).toList();
+    Files.writeString(page, MarkdownTables.fill(Files.readString(page), tables));
   }
 
   /** Writes each chart to that folder, as SVG. */

@@ -8,33 +8,53 @@ import io.dmutex.comparison.plan.Network;
 import io.dmutex.comparison.plan.Workload;
 import io.dmutex.comparison.results.Results;
 import io.dmutex.comparison.results.Speed;
+import io.dmutex.comparison.subject.Subject;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The goals, and a section for each workload. */
+/** A summary of the speeds, and a section for each workload. */
 final class SpeedSections {
   private record Column(String header, Function<Speed, String> cell) {}
 
   private SpeedSections() {}
 
-  static Section goals(Results results) {
-    Table table = Table.of("", "Backend", "Workload", "Figure", "Goal", "Measured", "Verdict");
-    for (Goal goal : Goals.of(results)) {
-      table.add(
-          goal.subject().title(),
-          goal.workload(),
-          goal.unit().replaceFirst("^x ", "× "),
-          goal.bound(),
-          number(goal.measured()),
-          goal.isMet() ? "met" : "MISSED");
+  static Section summary(Results results) {
+    List<Workload> exclusive =
+        List.of(
+            Workload.HOT,
+            Workload.HOT_1MS,
+            Workload.CONTENDED,
+            Workload.SOLO,
+            Workload.FRESH,
+            Workload.SPREAD);
+    List<Table> tables = new ArrayList<>();
+    for (Network network : List.of(Network.LAN, Network.LOOPBACK, Network.WAN)) {
+      List<Workload> measured =
+          exclusive.stream().filter(one -> !results.speedsOf(one, network).isEmpty()).toList();
+      Table table =
+          Table.of(
+              "Grants a second (limit), " + network.title(),
+              Stream.concat(Stream.of("Subject"), measured.stream().map(Workload::toString))
+                  .toArray(String[]::new));
+      for (Subject subject : Subject.values()) {
+        table.addIfMeasured(
+            subject.title(),
+            measured.stream()
+                .map(one -> results.speedOf(subject, one, network))
+                .map(speed -> speed.map(one -> rateAndLimit(one, results)))
+                .toList());
+      }
+      tables.add(table);
     }
-    String method =
-        "Ratios are of the median rounds' grants a second, unless they name a wait."
-            + " A round trip is the one measured on that network.";
-    return new Section("Goals", List.of(method), List.of(), List.of(table));
+    return new Section("Speed at a glance", List.of(PhysicalLimit.EXPLANATION), List.of(), tables);
+  }
+
+  static String rateAndLimit(Speed speed, Results results) {
+    return number(speed.rate()) + " (" + number(PhysicalLimit.of(speed, results)) + ")";
   }
 
   static Section workload(Results results, Workload workload) {
@@ -80,10 +100,10 @@ final class SpeedSections {
       case CONTENDED, HOT, HOT_1MS ->
           List.of(
               what,
-              "A hand-over is the median time from one client's call to release until another is"
-                  + " granted. Fairness is Jain's index of the clients' grants: 1 if they are"
-                  + " equal, 0.125 if one client has them all. Overtaken is the most grants that"
-                  + " went to others during one wait; a queue of eight needs seven. No wait can"
+              "A hand-over is the median time from one thread's call to release until another is"
+                  + " granted. Fairness is Jain's index of the threads' grants: 1 if they are"
+                  + " equal, 1/n if one of n has them all. Overtaken is the most grants that"
+                  + " went to others during one wait; a queue of n needs n-1. No wait can"
                   + " much outlast a round, which flatters a lock that starves its waiters.");
     };
   }
@@ -113,13 +133,15 @@ final class SpeedSections {
         columns.stream().map(Column::header).toList(),
         speeds.stream()
             .map(speed -> columns.stream().map(column -> column.cell().apply(speed)).toList())
-            .toList());
+            .toList(),
+        /* prose= */ false);
   }
 
   private static List<Column> columns(Workload workload, Network network, Results results) {
     List<Column> columns = new ArrayList<>();
     columns.add(new Column("Subject", speed -> speed.subject().title()));
     columns.add(figure("Grants/s", Speed::rate));
+    columns.add(figure("Limit", speed -> PhysicalLimit.of(speed, results)));
     columns.add(
         new Column(
             "Rounds",

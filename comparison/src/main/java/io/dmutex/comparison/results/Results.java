@@ -53,6 +53,13 @@ public record Results(
         .toList();
   }
 
+  /** Returns a subject's trial of a fault, if there was one. */
+  public Optional<Failure> failureOf(Subject subject, Failure.Fault fault) {
+    return failures.stream()
+        .filter(one -> one.subject() == subject && one.fault() == fault)
+        .findAny();
+  }
+
   /** Returns a network's measured round trip, if there is one. */
   public Optional<RoundTrip> roundTripOf(Network network) {
     return roundTrips.stream().filter(one -> one.network() == network).findAny();

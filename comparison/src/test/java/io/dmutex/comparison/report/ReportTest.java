@@ -1,10 +1,12 @@
 package io.dmutex.comparison.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dmutex.comparison.plan.Network;
 import io.dmutex.comparison.plan.Workload;
 import io.dmutex.comparison.results.Results;
+import io.dmutex.comparison.results.RoundTrip;
 import io.dmutex.comparison.results.Samples;
 import io.dmutex.comparison.results.Speed;
 import io.dmutex.comparison.subject.Subject;
@@ -14,42 +16,69 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ReportTest {
   @TempDir Path folder;
 
   @Test
-  void goalsAreSetAgainstTheBestRivalAndTheMeasuredRoundTrip() throws Exception {
-    assertThat(Goals.of(Samples.results()).stream().map(Goal::describe))
-        .containsExactly(
-            "MISSED redis, contended, 1 ms: 1.80 x the best of Redisson's two and Spring"
-                + " (goal: at least 2.00)",
-            "met    redis, contended, 1 ms: 0.25 x their best p99 wait (goal: at most 0.33)",
-            "met    central, solo, 20 ms: 1.05 round trips for a free lock (goal: at most 1.10)");
+  void thePageOpensWithTheTextbookTheMeasurementsAndTheChoice() throws Exception {
+    assertThat(pageOf(Samples.results()))
+        .containsSubsequence(
+            ">What textbooks say<",
+            ">Round trips to a free lock, at 20 ms</td><td>1.05<",
+            ">Choose<",
+            ">Grants a second (limit), 1 ms<");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "REDIS, SOLO, 250",
+    "CENTRAL, FRESH, 500",
+    "TOKEN_RING, SOLO, 125",
+    "CURATOR, SPREAD, 8000",
+    "REDIS, CONTENDED, 476",
+    "CENTRAL, CONTENDED, 541",
+    "TOKEN_RING, CONTENDED, 909",
+    "REDIS, HOT, 4444",
+    "REDISSON, HOT, 476",
+    "REDIS, HOT_1MS, 889",
+    "REDIS, READERS, 1667",
+    "REDIS, PERMITS, 96"
+  })
+  void aLimitFollowsFromTheMeasuredRoundTrip(Subject subject, Workload workload, long limit)
+      throws Exception {
+    Results results = Results.empty(Samples.results().setup());
+    results.roundTrips().add(new RoundTrip(Network.LAN, 2, 1));
+    Speed speed = speed(subject, workload, new Speed.Writer(1, new Speed.Waits(1, 2, 3)), 1.0);
+
+    assertThat(Math.round(PhysicalLimit.of(speed, results))).isEqualTo(limit);
   }
 
   @Test
-  void aGoalIsLeftOutUnlessAllItsRivalsRan() throws Exception {
-    Results results = Samples.results();
-    results.speed().removeIf(speed -> speed.subject() == Subject.SPRING);
+  void onlyTheMarkedTablesOfAPageAreRewritten() {
+    Table table = Table.of("Prices in $", "Item", "Old", "New");
+    table.add("a|<b>", 1, "$2");
+    String rest = "\n| by hand |\n\n<!-- table: Not measured -->\n";
+    String page = "<!-- table: Prices | New -->\n| stale |\n" + rest + "| stale |\n";
 
-    assertThat(Goals.of(results)).extracting(Goal::subject).containsExactly(Subject.CENTRAL);
+    assertThat(MarkdownTables.fill(page, List.of(table)))
+        .isEqualTo(
+            "<!-- table: Prices | New -->\n| Item | New |\n|---|--:|\n| a\\|\\<b> | $2 |\n" + rest);
+    assertThatThrownBy(() -> MarkdownTables.fill("<!-- table: Prices | Tax -->\n", List.of(table)))
+        .hasMessageContaining("no column 'Tax'");
   }
 
   @Test
-  void readersAndPermitsHaveFiguresAndGoalsOfTheirOwn() throws Exception {
+  void readersAndPermitsHaveFiguresOfTheirOwn() throws Exception {
     Results results = Results.empty(Samples.results().setup());
     results.speed().add(speed(Subject.REDIS, Workload.PERMITS, null, 0.925));
     results.speed().add(readers(Subject.REDIS, 6));
     results.speed().add(readers(Subject.REDISSON, 777));
     results.speed().add(readers(Subject.CURATOR, 12));
 
-    assertThat(Goals.of(results).stream().map(Goal::describe))
-        .containsExactly(
-            "MISSED redis, permits, 1 ms: 92.50 % of the time in use (goal: at least 95.00)",
-            "met    redis, readers, 1 ms: 0.50 x the better writer's p99 wait of Redisson and Curator"
-                + " (goal: at most 1.00)");
-    assertThat(pageOf(results)).contains("Speed: readers", ">777<", "In use, %");
+    assertThat(pageOf(results)).contains("Speed: readers", ">777<", "In use, %", ">92.5<");
   }
 
   @Test
@@ -57,7 +86,7 @@ class ReportTest {
     String page = pageOf(Samples.results());
 
     assertThat(page)
-        .contains("MISSED", "800 to 950", "Simulated", "not in four leases", "yes, after 8.50")
+        .contains("800 to 950", "Simulated", "not in four leases", "yes, after 8.50")
         .contains("src=\"data:image/svg+xml;base64,")
         .doesNotContainPattern("(src|href)=\"(?!data:|#)");
   }
@@ -73,7 +102,7 @@ class ReportTest {
   void aRunThatMeasuredNothingStillHasAPage() throws Exception {
     assertThat(pageOf(Results.empty(Samples.results().setup())))
         .contains("Method")
-        .doesNotContain("Goals", "had problems");
+        .doesNotContain("What was measured", "had problems");
   }
 
   private static Speed readers(Subject subject, double writersP99) {
@@ -85,7 +114,19 @@ class ReportTest {
       Subject subject, Workload workload, Speed.Writer writer, Double inUse) {
     Speed.Waits waits = new Speed.Waits(1, 2, 3);
     return new Speed(
-        subject, workload, Network.LAN, List.of(1.0), waits, null, 1, 0, 1, 0, 1.0, writer, inUse);
+        subject,
+        workload,
+        Network.LAN,
+        List.of(1.0),
+        waits,
+        new Speed.Contention(1, 1, 1),
+        1,
+        0,
+        1,
+        0,
+        1.0,
+        writer,
+        inUse);
   }
 
   private String pageOf(Results results) throws IOException {
