@@ -1,9 +1,7 @@
 package io.dmutex.internal.engine;
 
-import io.dmutex.internal.text.Durations;
 import io.dmutex.spi.RestartWaitException;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +17,7 @@ final class OutageLog {
   private static final Logger LOG = LoggerFactory.getLogger(OutageLog.class);
   private static final long PERIOD = Duration.ofSeconds(1).toNanos();
 
-  private record Failure(Claim claim, Throwable cause, long at) {}
+  private record Failure(Claim claim, Throwable cause) {}
 
   private final Engine engine;
 
@@ -49,43 +47,30 @@ final class OutageLog {
       noteRestartWait(wait);
       return;
     }
-    Failure failure = new Failure(claim, cause, engine.now());
+    Failure failure = new Failure(claim, cause);
     if (latest.getAndSet(failure) == null) {
-      watch(failure, null);
+      watch(failure, /* inOutage= */ false);
     }
   }
 
-  /** Judges a failure a period from now. {@code outage} began the outage that has been logged. */
-  private void watch(Failure failure, @Nullable Failure outage) {
+  /** Judges a failure a period from now. */
+  private void watch(Failure failure, boolean inOutage) {
     answered = false;
-    engine.timer.after(PERIOD, () -> judge(failure, outage));
+    engine.timer.after(PERIOD, () -> judge(failure, inOutage));
   }
 
-  private void judge(Failure watched, @Nullable Failure logged) {
+  private void judge(Failure watched, boolean wasInOutage) {
     Failure last = Objects.requireNonNull(latest.get());
-    Failure outage = logged;
-    boolean stands = stands(watched.claim());
-    if (outage == null && stands) {
-      outage = watched;
+    boolean inOutage = stands(watched.claim()) || (wasInOutage && !answered);
+    if (inOutage && !wasInOutage) {
       log(
           () ->
-              LOG.warn(
-                  "Cannot use {}, and trying on: {}",
-                  engine.backend.describe(),
-                  last.cause().getMessage()));
-    } else if (outage != null && !stands && answered) {
-      Duration length =
-          Duration.ofNanos(engine.now() - outage.at()).truncatedTo(ChronoUnit.SECONDS);
-      outage = null;
-      log(
-          () ->
-              LOG.info(
-                  "Can use {} again, after about {}",
-                  engine.backend.describe(),
-                  Durations.format(length)));
+              LOG.warn("Cannot use {}: {}", engine.backend.describe(), last.cause().getMessage()));
+    } else if (wasInOutage && !inOutage) {
+      log(() -> LOG.info("Can use {} again", engine.backend.describe()));
     }
-    if (outage != null || isFailing(last.claim()) || !latest.compareAndSet(last, null)) {
-      watch(last, outage);
+    if (inOutage || isFailing(last.claim()) || !latest.compareAndSet(last, null)) {
+      watch(last, inOutage);
     }
   }
 

@@ -60,12 +60,12 @@ class LogTest {
       client.mutex("a" + i).acquireAsync(LONG);
       time.advance(Duration.ofSeconds(1));
     }
-    assertThat(lines()).containsExactly("Cannot use the script, and trying on: no route");
+    assertThat(lines()).containsExactly("Cannot use the script: no route");
 
     backend.requests.forEach(request -> request.listener().confirmed(time.now() + LONG.toNanos()));
     time.advance(Duration.ofSeconds(5));
 
-    assertThat(lines()).hasSize(2).endsWith("Can use the script again, after about 6s");
+    assertThat(lines()).hasSize(2).endsWith("Can use the script again");
   }
 
   @Test
