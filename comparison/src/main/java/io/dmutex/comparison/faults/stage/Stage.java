@@ -112,7 +112,7 @@ public final class Stage implements AutoCloseable {
     boolean caught =
         trap != null
             && value.isPresent()
-            && read.first()
+            && read.mayStay()
             && trap.aim().contains(worker)
             && trap.form().equals(read.form())
             && traps.remove(read.lock(), trap);

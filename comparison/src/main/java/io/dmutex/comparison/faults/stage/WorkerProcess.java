@@ -49,7 +49,7 @@ public final class WorkerProcess {
     return "w" + number + "." + starts;
   }
 
-  /** Returns the names of its threads. */
+  /** Returns the names of its contenders, without the threads that join them for a turn. */
   public List<String> contenders() {
     return IntStream.range(0, Worker.THREADS)
         .mapToObj(i -> Event.Ask.contender(name(), i))

@@ -6,16 +6,32 @@ import io.dmutex.comparison.faults.history.Clock;
 import io.dmutex.comparison.faults.history.Event;
 import io.dmutex.comparison.faults.history.Form;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * A thread that takes one lock again and again. Alone, it adds one to that lock's counter; under a
- * shared hold or a permit, it reads the counter twice.
+ * shared hold or a permit, it reads the counter twice. For some exclusive turns it brings a crowd
+ * of further threads, so that the lock passes on inside the process.
  */
 final class Contender {
+  /** The threads of a crowd, with the contender's own. */
+  private static final int CROWD = 5;
+
+  /** A fault aims at this grant of a crowd: it has its client's threads before and behind it. */
+  private static final int MIDDLE = 3;
+
+  private static final Duration CROWDS_HOLD = Duration.ofMillis(2);
+
+  private interface Work {
+    void run() throws InterruptedException;
+  }
+
   private final String worker;
   private final int number;
   private final String lock;
@@ -26,7 +42,7 @@ final class Contender {
   private final Locks locks;
   private final Channel channel;
   private final CountDownLatch stop = new CountDownLatch(1);
-  private final Thread thread = new Thread(this::contend, "contender");
+  private final Thread thread = new Thread(() -> untilClosed(this::contend), "contender");
   private volatile boolean clientIsClosing;
 
   Contender(Message.Setup setup, int number, long seed, Locks locks, Channel channel) {
@@ -55,11 +71,9 @@ final class Contender {
     thread.join();
   }
 
-  private void contend() {
+  private void untilClosed(Work work) {
     try {
-      do {
-        takeTurn();
-      } while (!stop.await(upTo(lease.dividedBy(3)).toNanos(), NANOSECONDS));
+      work.run();
     } catch (InterruptedException | RuntimeException e) {
       if (!(clientIsClosing && e instanceof IllegalStateException)) {
         throw new IllegalStateException(e);
@@ -67,20 +81,61 @@ final class Contender {
     }
   }
 
+  private void contend() throws InterruptedException {
+    do {
+      takeTurn();
+    } while (!stop.await(upTo(lease.dividedBy(3)).toNanos(), NANOSECONDS));
+  }
+
   private void takeTurn() throws InterruptedException {
     Duration maxWait = chooseWait();
-    // A call that does not wait is bounded by the client's time-out, which is a lease here.
-    long limit = Clock.micros(maxWait.isZero() ? lease : maxWait);
     Optional<Form> focus = channel.focusOn(lock);
     Form form = focus.orElseGet(() -> HoldKind.anyOf(holds, dice).ordinary(lease, dice));
-    Event.Ask ask = new Event.Ask(worker, number, lock, clock.now(), limit, form);
-    Optional<WatchedHold> hold = WatchedHold.ask(locks, ask, maxWait, clock, channel::report);
+    // A client gathers only plain exclusive calls that have time to wait.
+    if (form.equals(Form.EXCLUSIVE) && maxWait.compareTo(lease) >= 0 && dice.nextBoolean()) {
+      takeTurnInCrowd(maxWait);
+      return;
+    }
+    Optional<WatchedHold> hold = ask(number, form, maxWait);
     if (hold.isPresent()) {
       // While everyone asks for permits, they are kept for so long that they run out.
       boolean scarce = focus.isPresent() && form.isPermit();
-      work(hold.get(), form, lease.dividedBy(scarce ? 4 : 25));
-      hold.get().release(lease);
+      work(hold.get(), form, lease.dividedBy(scarce ? 4 : 25), /* mayStay= */ true);
     }
+  }
+
+  /** The contender asks last, so that the thread whose progress is checked is a gathered one. */
+  private void takeTurnInCrowd(Duration maxWait) throws InterruptedException {
+    AtomicInteger grants = new AtomicInteger();
+    List<Thread> others = new ArrayList<>();
+    for (int i = 1; i < CROWD; i++) {
+      int other = number + i * Worker.THREADS;
+      others.add(new Thread(() -> untilClosed(() -> holdBriefly(other, maxWait, grants)), "crowd"));
+    }
+    others.forEach(Thread::start);
+    try {
+      holdBriefly(number, maxWait, grants);
+    } finally {
+      for (Thread other : others) {
+        other.join();
+      }
+    }
+  }
+
+  private void holdBriefly(int caller, Duration maxWait, AtomicInteger grants)
+      throws InterruptedException {
+    Optional<WatchedHold> hold = ask(caller, Form.EXCLUSIVE, maxWait);
+    if (hold.isPresent()) {
+      work(hold.get(), Form.EXCLUSIVE, CROWDS_HOLD, grants.incrementAndGet() == MIDDLE);
+    }
+  }
+
+  private Optional<WatchedHold> ask(int caller, Form form, Duration maxWait)
+      throws InterruptedException {
+    // A call that does not wait is bounded by the client's time-out, which is a lease here.
+    long limit = Clock.micros(maxWait.isZero() ? lease : maxWait);
+    Event.Ask ask = new Event.Ask(worker, caller, lock, clock.now(), limit, form);
+    return WatchedHold.ask(locks, ask, maxWait, clock, channel::report);
   }
 
   /** Most calls queue; some try once, and some give up about when a grant could arrive. */
@@ -93,9 +148,10 @@ final class Contender {
   }
 
   /** Finishes even if the hold was lost, as a holder does that is paused just after its check. */
-  private void work(WatchedHold hold, Form form, Duration longest) throws InterruptedException {
+  private void work(WatchedHold hold, Form form, Duration longest, boolean mayStay)
+      throws InterruptedException {
     String id = hold.id();
-    Message.Answer read = channel.ask(id, new Message.Read(id, lock, form, hold.token(), true));
+    Message.Answer read = channel.ask(id, new Message.Read(id, lock, form, hold.token(), mayStay));
     if (read.accepted()) {
       boolean lost = hold.awaitLoss(upTo(longest));
       while (!lost && channel.mustStay(id) && hold.isValid()) {
@@ -107,6 +163,7 @@ final class Contender {
               ? new Message.Write(id, lock, hold.token(), read.value() + 1)
               : new Message.Read(id, lock, form, hold.token(), false));
     }
+    hold.release(lease);
   }
 
   private Duration upTo(Duration most) {

@@ -75,8 +75,9 @@ public sealed interface Message {
   /** From a worker, for the history. */
   record Report(Event event) implements Message {}
 
-  /** From a worker to the store. Only a hold's first read can make it stay. */
-  record Read(String hold, String lock, Form form, long token, boolean first) implements Message {}
+  /** From a worker to the store. A read that may stay offers its hold to a fault. */
+  record Read(String hold, String lock, Form form, long token, boolean mayStay)
+      implements Message {}
 
   /** From a worker to the store. */
   record Write(String hold, String lock, long token, long value) implements Message {}
