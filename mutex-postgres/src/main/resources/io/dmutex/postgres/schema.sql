@@ -24,7 +24,7 @@ begin
   create table dmutex.attempts (
     id uuid not null,
     name bytea not null,          -- in UTF-8, since text cannot hold U+0000
-    ticket bigint not null,       -- drawn when it queues, and again when it is granted or restored
+    ticket bigint not null,       -- drawn when it queues or is restored; its token once granted
     token bigint not null,        -- 0 while it waits
     max_holders integer not null, -- 1 if exclusive, the permits, or 2147483647 if shared
     state text not null,          -- live, broken or released
@@ -121,13 +121,30 @@ begin
   return found;
 end $$;
 
+-- Returns the token for a hand-over. Where it can, that is the waiter's ticket: those of the places
+-- behind it are then larger, and a client can pass the lock on to them without asking for a token.
+-- That takes the token of an exclusive hold that has just ended, as a bound for all earlier ones.
+create or replace function dmutex.next_token(
+  waiter dmutex.attempts, last_token bigint, b dmutex.batch)
+returns bigint language plpgsql as $$
+declare
+  drawn bigint := nextval('dmutex.numbers');
+begin
+  if waiter.max_holders = 1 and last_token >= b.born
+    and last_token >= (select f.height from dmutex.token_floor f) then
+    -- Not the new number, which would again be above every ticket in the queue.
+    return greatest(waiter.ticket, last_token + 1);
+  end if;
+  return drawn;
+end $$;
+
 -- Hands a lock to as many of its first living waiters as it has room for. Each keeps the deadline
 -- of its place, so that it knows a safe bound without asking, and dead waiters all expire together.
 --
 -- It then describes what the next in line faces: the first waiter, or else a newcomer whose
 -- max_holders is given.
 create or replace function dmutex.hand_over(
-  r dmutex.request, b dmutex.batch, newcomer integer,
+  r dmutex.request, b dmutex.batch, newcomer integer, last_token bigint,
   out head dmutex.attempts, out has_room boolean, out frees_at timestamptz, out horizon bigint,
   out callers_token bigint)
 language plpgsql as $$
@@ -171,7 +188,7 @@ begin
     has_room := holders < least(wanted, least_max);
     exit when not has_room or b.paused or head.id is null;
 
-    drawn := nextval('dmutex.numbers');
+    drawn := dmutex.next_token(head, last_token, b);
     update dmutex.attempts a set ticket = drawn, token = drawn, since = b.now
     where a.id = head.id and a.name = r.name;
     if head.id = r.id then
@@ -190,10 +207,10 @@ end $$;
 
 -- Follows a release, a withdrawal or a break. No notification announces an expiry or the end of a
 -- fence, so a first waiter that may have to ask before its next heartbeat is told to ask now.
-create or replace function dmutex.move_on(r dmutex.request, b dmutex.batch) returns void
-language plpgsql as $$
+create or replace function dmutex.move_on(r dmutex.request, b dmutex.batch, last_token bigint)
+returns void language plpgsql as $$
 declare
-  line record := dmutex.hand_over(r, b, null);
+  line record := dmutex.hand_over(r, b, null, last_token);
   head dmutex.attempts := line.head;
 begin
   if head.id is not null
@@ -238,7 +255,8 @@ end $$;
 
 -- The operations try, wait and poll. Answers GRANTED with the token, QUEUED or PAUSED with the
 -- ticket, BUSY, BROKEN or GONE. Then follow the name's horizon and, for a first waiter, the
--- milliseconds after which it should ask again.
+-- milliseconds after which it should ask again. Last comes the id of the place or the hold
+-- directly ahead, if that is the same client's.
 create or replace function dmutex.acquire(r dmutex.request, b dmutex.batch) returns text
 language plpgsql as $$
 declare
@@ -246,6 +264,7 @@ declare
   line record;
   head dmutex.attempts;
   pause interval;
+  ahead dmutex.attempts;
 begin
   select * into mine from dmutex.attempts a where a.id = r.id and a.name = r.name;
   -- A grant from before the server forgot may have run out since, and others may have followed.
@@ -257,7 +276,7 @@ begin
     return 'GRANTED ' || mine.token;
   end if;
 
-  line := dmutex.hand_over(r, b, case when mine.id is null then r.max_holders end);
+  line := dmutex.hand_over(r, b, case when mine.id is null then r.max_holders end, null);
   head := line.head;
   if line.callers_token is not null then
     perform dmutex.prolong(r, b);
@@ -279,17 +298,85 @@ begin
     -- A hold that is past its time and still there is fenced, most often for just a moment more.
     pause := greatest(line.frees_at - b.now, least((b.now - line.frees_at) / 2, '50 ms'));
   end if;
+  if r.max_holders = 1 and coalesce(head.id, r.id) <> r.id then
+    select * into ahead from dmutex.attempts a
+    where a.name = r.name and a.token = 0 and a.ticket < mine.ticket
+    order by a.ticket desc limit 1;
+  elsif r.max_holders = 1 then
+    select * into ahead from dmutex.attempts a
+    where a.name = r.name and a.token > 0 and a.ticket >= line.horizon order by a.ticket limit 1;
+  end if;
   return concat_ws(' ', case when line.has_room then 'PAUSED' else 'QUEUED' end, mine.ticket,
-    least(line.horizon, mine.ticket), ceil(1000 * extract(epoch from pause))::bigint + 1);
+    least(line.horizon, mine.ticket), coalesce(ceil(1000 * extract(epoch from pause))::bigint + 1, 0),
+    case when ahead.client = b.client then ahead.id end);
 end $$;
 
--- Puts back a hold that the server has forgotten, if it has granted nothing since.
+-- A short cut for the operation wait, when the request before it in the batch has just been put last
+-- in the same queue. It returns null for an attempt that has asked before.
+create or replace function dmutex.join_behind(r dmutex.request, b dmutex.batch, ahead uuid)
+returns text language plpgsql as $$
+declare
+  drawn bigint := nextval('dmutex.numbers');
+begin
+  insert into dmutex.attempts values (
+    r.id, r.name, drawn, 0, r.max_holders, 'live', b.now, b.now + b.lease, null, b.client, r.holder)
+  on conflict do nothing;
+  return case when found then concat_ws(' ', 'QUEUED', drawn, 0, 0, ahead) end;
+end $$;
+
+-- Makes the attempt the holder if the lock has an exclusive hold of the same client's with a lower
+-- token: that client has passed the lock on, perhaps several times. Returns the state of that hold,
+-- or null if there was none.
+create or replace function dmutex.inherit(r dmutex.request, b dmutex.batch) returns text
+language plpgsql as $$
+declare
+  earlier dmutex.attempts;
+begin
+  select * into earlier from dmutex.attempts a
+  where a.name = r.name and a.token > 0 and a.ticket >= r.horizon order by a.ticket limit 1;
+  if not found or earlier.client <> b.client or earlier.token >= r.token
+    or earlier.max_holders > 1 or earlier.min_hold_until is not null then
+    return null;
+  elsif not dmutex.remove(earlier.id, earlier.name) then
+    return null;
+  end if;
+  -- The places between were passed the lock too.
+  delete from dmutex.attempts a
+  where a.name = r.name and a.token = 0 and a.ticket >= r.horizon and a.ticket < r.token;
+  update dmutex.attempts a set token = r.token, since = b.now, expires = b.now + b.lease
+  where a.id = r.id and a.name = r.name;
+  if not found then
+    perform dmutex.add(r, b, nextval('dmutex.numbers'), r.token);
+  end if;
+  return earlier.state;
+end $$;
+
+-- The operation pass. Answers DONE if the attempt then has the lock, or BROKEN if the hold before it
+-- had been broken.
+create or replace function dmutex.pass(r dmutex.request, b dmutex.batch) returns text
+language plpgsql as $$
+declare
+  earlier text := dmutex.inherit(r, b);
+begin
+  if earlier is not null then
+    return case earlier when 'broken' then 'BROKEN' else 'DONE' end;
+  end if;
+  delete from dmutex.attempts a where a.id = r.id and a.name = r.name and a.token = 0;
+  perform from dmutex.attempts a where a.id = r.id and a.name = r.name;
+  -- The heir puts back a hold that the server has forgotten.
+  return case when found or (b.paused and not b.reopened) then 'DONE' else 'GONE' end;
+end $$;
+
+-- Puts back a hold that the server has forgotten, if it has granted nothing since. Or the lock
+-- has been passed on to it, and this is the first that the server hears of that.
 create or replace function dmutex.restore(r dmutex.request, b dmutex.batch) returns boolean
 language plpgsql as $$
 declare
   rival dmutex.attempts;
 begin
-  if not b.paused or b.reopened then
+  if r.max_holders = 1 and r.min_hold = '0' and dmutex.inherit(r, b) is not null then
+    return true;
+  elsif not b.paused or b.reopened then
     return false;
   end if;
   -- Of two holds that exclude each other, the earlier has ended, though its release was forgotten.
@@ -341,6 +428,8 @@ declare
 begin
   if r.operation = 'release' and r.min_hold > '0' and r.token > 0 then
     perform dmutex.renew(r, b);
+  elsif r.operation = 'leave' and r.token > 0 then
+    perform dmutex.inherit(r, b);
   end if;
   select * into mine from dmutex.attempts a where a.id = r.id and a.name = r.name;
   if not found then
@@ -357,7 +446,7 @@ begin
       min_hold_until = case when keeps_minimum then a.min_hold_until end
     where a.id = r.id and a.name = r.name;
   end if;
-  perform dmutex.move_on(r, b);
+  perform dmutex.move_on(r, b, case when mine.max_holders = 1 then mine.token end);
   return case when mine.state = 'broken' then 'BROKEN'
     when mine.token > 0 and mine.state = 'live' then 'DONE' else 'GONE' end;
 end $$;
@@ -378,7 +467,7 @@ begin
   end if;
   set local synchronous_commit = local;
   perform dmutex.hint(victim, 0);
-  perform dmutex.move_on(r, b);
+  perform dmutex.move_on(r, b, null);
   return 'DONE';
 end $$;
 
@@ -488,6 +577,9 @@ declare
   r dmutex.request;
   wait_left interval;
   replies text[];
+  reply text;
+  older_tickets bigint;
+  last_in_line dmutex.request;
 begin
   perform pg_advisory_xact_lock_shared(1684894841, 'dmutex.marker'::regclass::integer);
   -- In one order, so that two batches cannot deadlock.
@@ -502,12 +594,24 @@ begin
   wait_left := greatest(dmutex.wait_ends(m, configured_wait) - b.now, '0');
   b := row(client, lease, b.now, m.born, wait_left > '0', m.reopened)::dmutex.batch;
   replies := array[m.reason, ceil(1000 * extract(epoch from wait_left))::text];
+  -- A ticket above this is from this batch.
+  older_tickets := case when cardinality(requests) > 1 then nextval('dmutex.numbers') end;
   foreach r in array requests loop
-    replies := replies || case
+    reply := case when r.operation = 'wait' and r.name = last_in_line.name
+      then dmutex.join_behind(r, b, last_in_line.id) end;
+    reply := coalesce(reply, case
       when r.operation in ('try', 'wait', 'poll') then dmutex.acquire(r, b)
       when r.operation in ('leave', 'release') then dmutex.leave(r, b)
       when r.operation in ('renew', 'restore') then dmutex.renew(r, b)
-      when r.operation = 'break' then dmutex.break(r, b) end;
+      when r.operation = 'pass' then dmutex.pass(r, b)
+      when r.operation = 'skip' then 'DONE'
+      when r.operation = 'break' then dmutex.break(r, b) end);
+    replies := replies || reply;
+    if r.operation = 'wait' and reply like 'QUEUED%' then
+      last_in_line := case when split_part(reply, ' ', 2)::bigint > older_tickets then r end;
+    elsif r.operation <> 'skip' then
+      last_in_line := null;
+    end if;
   end loop;
   return replies;
 end $$;

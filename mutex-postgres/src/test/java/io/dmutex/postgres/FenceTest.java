@@ -11,6 +11,7 @@ import io.dmutex.Leadership;
 import io.dmutex.MutexClient;
 import io.dmutex.MutexLostException;
 import io.dmutex.testkit.process.ChildJvm;
+import io.dmutex.testkit.proxy.Direction;
 import io.dmutex.testkit.proxy.FaultProxy;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
@@ -39,6 +40,39 @@ class FenceTest extends PostgresTestBase {
     assertThat(next).isNotDone();
     transaction.commit();
     assertThat(get(next).fencingToken()).isGreaterThan(hold.fencingToken());
+  }
+
+  @Test
+  void soItDoesASuccessorInItsOwnClient() throws Exception {
+    MutexClient client = client("lease=1h");
+    Hold hold = client.mutex("a").acquire(PATIENCE);
+    CompletableFuture<Hold> next = queue(client, "a");
+    Connection transaction = transaction();
+
+    PostgresFence.check(transaction, hold);
+    hold.close();
+
+    assertThat(client.mutex("a").tryAcquire(Duration.ofMillis(300))).isEmpty();
+    assertThat(next).isNotDone();
+    transaction.commit();
+    get(next);
+  }
+
+  @Test
+  void aHoldThatWasPassedOnCanFenceBeforeTheServerHasHeardOfIt() throws Exception {
+    FaultProxy network = closing(server.newProxy());
+    MutexClient client = client(network, "lease=1h", "timeout=30s");
+    Hold first = client.mutex("a").acquire(PATIENCE);
+    CompletableFuture<Hold> next = queue(client, "a");
+    Connection transaction = transaction();
+    network.delay(Direction.TO_SERVER, Duration.ofMillis(500));
+
+    first.releaseAsync();
+    PostgresFence.check(transaction, get(next));
+
+    network.heal();
+    get(next).close();
+    assertThat(client("lease=1h").mutex("a").tryAcquire()).isEmpty();
   }
 
   @Test

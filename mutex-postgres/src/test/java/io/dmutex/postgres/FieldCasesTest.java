@@ -191,14 +191,15 @@ class FieldCasesTest extends PostgresTestBase {
   @Test
   void onlyAHandOverNotifies() throws Exception {
     MutexClient client = client("lease=2s");
-    Hold hold = client.mutex("a").acquire(PATIENCE);
+    Hold own = client.mutex("own").acquire(PATIENCE);
     Connection ear = closing(server.dataSource().getConnection());
     try (Statement statement = ear.createStatement()) {
       statement.execute("listen " + schema);
       statement.execute("listen hints_" + sql("select client from #.attempts").get(0));
     }
 
-    client.mutex("free").acquire(PATIENCE).close();
+    own.close();
+    Hold hold = client("lease=2s").mutex("a").acquire(PATIENCE);
     assertThat(client.mutex("a").tryAcquire(Duration.ofMillis(700))).isEmpty();
     CompletableFuture<Hold> next = queue(client, "a");
     hold.close();

@@ -205,8 +205,10 @@ class ForgettingTest extends PostgresTestBase {
 
   @Test
   void aGrantThatNobodySawIsNotReportedOnceLaterOnesMayHaveBeenForgotten() throws Exception {
-    client("lease=1h").mutex("a").acquire(PATIENCE);
+    FaultProxy network = closing(server.newProxy());
+    client(network, "lease=1h").mutex("a").acquire(PATIENCE);
     CompletableFuture<Hold> waiter = queue(client("lease=2s", "restart-wait=0s"), "a");
+    network.stall(); // Or the first holder might put its hold back.
 
     // As a standby has it that saw the hand-over, and neither its end nor the next grant.
     long stale =
@@ -216,6 +218,7 @@ class ForgettingTest extends PostgresTestBase {
             update #.attempts set token = ticket where token = 0 returning token""");
 
     assertThat(get(waiter).fencingToken()).isGreaterThan(stale);
+    network.heal();
   }
 
   @Test

@@ -112,7 +112,7 @@ final class Acquisition {
         && lock.limit() == Limits.EXCLUSIVE
         && lock.minHoldMillis() == 0
         && maxWait() >= 10 * Waiters.MAX_GATHERING
-        && engine.passesLocally;
+        && engine.backend.passesLocally();
   }
 
   long nanosLeft() {

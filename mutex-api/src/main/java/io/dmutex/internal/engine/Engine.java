@@ -33,7 +33,6 @@ final class Engine {
   volatile Backend backend;
 
   final long timeoutNanos;
-  final boolean passesLocally;
 
   /** A hold with more validity than this will be seen by the next sweep, and needs no timer. */
   final long horizonNanos;
@@ -68,7 +67,6 @@ final class Engine {
     this.backend = backend;
     this.threads = threads;
     timeoutNanos = backend.timing().timeout().toNanos();
-    passesLocally = backend.passesLocally();
     timer = threads.timer();
     deadlines = threads.deadlines();
     drain = new Drain(table, timer);

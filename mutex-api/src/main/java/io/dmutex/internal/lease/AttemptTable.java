@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A client's open attempts, which of them wait in a queue, and those that are leaving. */
@@ -34,6 +35,12 @@ final class AttemptTable {
 
   void remove(LeaseAttempt attempt) {
     leaving.remove(identityOf(attempt));
+  }
+
+  /** Completes when those that are leaving now have left. */
+  CompletableFuture<Void> whenLeft() {
+    return CompletableFuture.allOf(
+        leaving.values().stream().map(LeaseAttempt::ending).toArray(CompletableFuture<?>[]::new));
   }
 
   @Nullable LeaseAttempt findLeaving(String name, String id) {

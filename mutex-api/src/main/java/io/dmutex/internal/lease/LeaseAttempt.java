@@ -43,8 +43,8 @@ public abstract class LeaseAttempt implements Attempt {
     return endWith(/* keepMinHold= */ true);
   }
 
-  final void whenEnded(Runnable action) {
-    ended.thenRun(action);
+  final CompletableFuture<Ending> ending() {
+    return ended;
   }
 
   /** Returns what the senders send when they leave. */

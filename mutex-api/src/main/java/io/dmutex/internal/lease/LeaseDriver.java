@@ -31,6 +31,8 @@ public final class LeaseDriver {
   private final AttemptTable attempts = new AttemptTable();
   private final Retries retries;
   private boolean polling;
+  private final CompletableFuture<Void> passingStopped = new CompletableFuture<>();
+  private volatile boolean passes = true;
 
   /** Creates a driver that has not yet connected. Only Redlock has several stores. */
   public LeaseDriver(
@@ -81,6 +83,23 @@ public final class LeaseDriver {
           }
         });
     return attempt;
+  }
+
+  /** Tells whether a lock may be passed on inside this client. Call it on any thread. */
+  public boolean passes() {
+    return passes;
+  }
+
+  /**
+   * Has every later grant go through the store. The future completes when the store has also heard
+   * of all earlier ones. Call it on any thread.
+   */
+  public CompletableFuture<Void> stopPassing() {
+    if (passes) {
+      passes = false;
+      scheduler.execute(() -> attempts.whenLeft().thenRun(() -> passingStopped.complete(null)));
+    }
+    return passingStopped;
   }
 
   /** Closes the stores. Call it on any thread. */
@@ -179,7 +198,7 @@ public final class LeaseDriver {
       if (leaving == null) {
         UnwantedGrant.giveBack(LeaseDriver.this, store, hint);
       } else {
-        leaving.whenEnded(() -> UnwantedGrant.giveBack(LeaseDriver.this, store, hint));
+        leaving.ending().thenRun(() -> UnwantedGrant.giveBack(LeaseDriver.this, store, hint));
       }
     }
 

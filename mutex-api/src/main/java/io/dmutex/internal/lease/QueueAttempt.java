@@ -218,7 +218,8 @@ final class QueueAttempt extends LeaseAttempt {
     // With less left, the heir could not ride out a stall until its first heartbeat.
     boolean recentlyConfirmed =
         validUntil(confirmedAt) - driver.scheduler().now() >= driver.intervals().lease() / 2;
-    return state == State.HELD
+    return driver.passes()
+        && state == State.HELD
         && recentlyConfirmed
         && next.state == State.QUEUED
         && next.behind.equals(request.id())

@@ -20,6 +20,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
 /** One client's parts, put together. */
 public final class PostgresBackend implements Backend {
@@ -53,6 +54,12 @@ public final class PostgresBackend implements Backend {
 
   /** Locks the grants' rows in the connection's transaction, and tells whether all are there. */
   public boolean fence(Connection connection, List<Grant> grants) throws SQLException {
+    // A fence outlasts its hold, so only the server can tell when the next may begin.
+    locks
+        .stopPassing()
+        .copy()
+        .completeOnTimeout(null, timing().timeout().toNanos(), TimeUnit.NANOSECONDS)
+        .join();
     return Session.query(
             connection,
             settings.sql("select dmutex.fence(?, ?::uuid[], ?, ?)"),
@@ -77,6 +84,16 @@ public final class PostgresBackend implements Backend {
   @Override
   public String describeNamespace() {
     return "schema " + settings.schema();
+  }
+
+  @Override
+  public boolean passesLocally() {
+    return locks.passes();
+  }
+
+  @Override
+  public void together(Runnable requests) {
+    scheduler.execute(requests);
   }
 
   @Override

@@ -4,16 +4,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.dmutex.internal.config.RestartWait;
+import io.dmutex.internal.lease.Operation;
 import io.dmutex.internal.lease.Reply;
 import io.dmutex.internal.lease.Status;
 import io.dmutex.internal.lease.StoreRequest;
 import io.dmutex.internal.lease.StoreState;
 import io.dmutex.spi.Holder;
+import io.dmutex.spi.LockRequest;
 import io.dmutex.spi.RestartWaitException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -122,7 +126,7 @@ final class Protocol {
         client,
         leaseMillis(),
         restartWait == null ? null : restartWait.toMillis(),
-        requests.stream().map(each -> each.operation().name()).toArray(String[]::new),
+        operationsOf(requests),
         requests.stream().map(each -> each.lock().name().getBytes(UTF_8)).toArray(byte[][]::new),
         requests.stream().map(each -> each.lock().id()).toArray(String[]::new),
         requests.stream().mapToLong(StoreRequest::number).toArray(),
@@ -130,6 +134,24 @@ final class Protocol {
         requests.stream().mapToLong(StoreRequest::minHoldLeftMillis).toArray(),
         requests.stream().map(each -> encode(each.lock().holder())).toArray(byte[][]::new),
         requests.stream().mapToLong(each -> horizons.of(each.lock().name())).toArray());
+  }
+
+  /** A pass is needless if its heir has left by the same call, since that inherits too. */
+  private static String[] operationsOf(List<StoreRequest> requests) {
+    String[] names = new String[requests.size()];
+    Set<List<String>> leftLater = new HashSet<>();
+    for (int i = names.length - 1; i >= 0; i--) {
+      StoreRequest request = requests.get(i);
+      LockRequest lock = request.lock();
+      names[i] = request.operation().name();
+      if (request.operation().equals(Operation.PASS)) {
+        names[i] = leftLater.contains(List.of(lock.name(), lock.id())) ? "skip" : names[i];
+        leftLater.add(List.of(lock.name(), request.passedFrom()));
+      } else if (request.operation().equals(Operation.LEAVE) && request.number() > 0) {
+        leftLater.add(List.of(lock.name(), lock.id()));
+      }
+    }
+    return names;
   }
 
   private List<Reply> repliesOf(String[] answer, List<StoreRequest> requests, long sentAt) {
@@ -146,7 +168,8 @@ final class Protocol {
         horizons.note(requests.get(i).lock().name(), numberAt(words, 2));
       }
       long pollAfter = MILLISECONDS.toNanos(numberAt(words, 3));
-      replies.add(new Reply(Status.valueOf(words[0]), number, pollAfter, "", sentAt, state));
+      String behind = words.length > 4 ? words[4] : "";
+      replies.add(new Reply(Status.valueOf(words[0]), number, pollAfter, behind, sentAt, state));
     }
     return replies;
   }
