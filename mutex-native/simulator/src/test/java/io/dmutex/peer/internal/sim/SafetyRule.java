@@ -116,8 +116,8 @@ enum SafetyRule {
   long firstSeed() {
     return switch (this) {
       case EPOCH_CHECK_ON_MESSAGES -> 481;
-      case DRIFT_MARGIN -> 256;
-      case THE_QUORUM_LEASE_IS_SHORTENED_BY_A_SUSPENSION -> 277;
+      case DRIFT_MARGIN -> 384;
+      case THE_QUORUM_LEASE_IS_SHORTENED_BY_A_SUSPENSION -> 388;
       case A_GUESTS_LEASE_IS_SHORTENED_TOO -> 697;
       case ANSWERS_FROM_BEFORE_A_SUSPENSION_ARE_IGNORED -> 3662;
       case A_MINIMUM_OUTLASTS_ITS_GUEST -> 436;

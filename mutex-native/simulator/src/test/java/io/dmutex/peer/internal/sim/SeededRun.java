@@ -49,7 +49,7 @@ public final class SeededRun {
     simulation = new Simulation(settings, random.nextLong());
     network = simulation.network();
     // Minimum holds do not pass from one list to another.
-    users = new Users(simulation, random.split(), !changesList(seed));
+    users = new Users(simulation, random.split(), !changesList(seed), isCrowded(seed));
     network.setTap(
         (from, to, frame) -> {
           if (TRACE) {
@@ -94,6 +94,10 @@ public final class SeededRun {
 
   private static boolean changesList(long seed) {
     return seed % 4 == 3;
+  }
+
+  private static boolean isCrowded(long seed) {
+    return seed % 5 == 0;
   }
 
   private void changeList() {

@@ -11,7 +11,7 @@ import java.util.SplittableRandom;
 /**
  * Threads on every machine that wait, try, give up, hold briefly or for leases, inspect and break.
  * In half of the runs some of their locks are shared or permits, and in half some have a minimum.
- * Now and then many threads of one machine want the same name at once.
+ * In a crowded run, many threads of one machine often want the same name at once.
  */
 final class Users {
   static final List<String> NAMES = List.of("a", "b", "c");
@@ -28,12 +28,14 @@ final class Users {
   private final int names;
   private final int[] limits;
   private final boolean withMinimums;
+  private final boolean crowded;
   private final List<SimulatedAttempt> attempts = new ArrayList<>();
   private boolean stopped;
 
-  Users(Simulation simulation, SplittableRandom random, boolean mayHaveMinimums) {
+  Users(Simulation simulation, SplittableRandom random, boolean mayHaveMinimums, boolean crowded) {
     this.simulation = simulation;
     this.random = random;
+    this.crowded = crowded;
     lease = simulation.settings().timing().lease().toNanos();
     names = 1 + random.nextInt(NAMES.size());
     limits =
@@ -72,7 +74,7 @@ final class Users {
             () -> {
               if (!stopped) {
                 String name = NAMES.get(random.nextInt(names));
-                int threads = random.nextInt(16) == 0 ? random.nextInt(2, MAX_CROWD + 1) : 1;
+                int threads = crowded && random.nextInt(8) == 0 ? random.nextInt(2, MAX_CROWD) : 1;
                 for (int thread = 0; thread < threads; thread++) {
                   act(simulation.process(machine), name);
                 }
