@@ -92,8 +92,14 @@ class LocalPassTest extends ZooKeeperTestBase {
   @Test
   void aMinimumHoldIsNotPassed() throws Exception {
     MutexOptions anHour = MutexOptions.defaults().withMinHold(Duration.ofHours(1));
-    Hold first = client.mutex("a", anHour).acquire(PATIENCE);
+    // Both queue before the record is written, so the client last saw no minimum hold.
+    Hold earlier = client().mutex("a").acquire(PATIENCE);
+    CompletableFuture<Hold> withMinimum = client.mutex("a", anHour).acquireAsync(PATIENCE);
+    await().until(() -> waiters(client, "a") == 1);
     CompletableFuture<Hold> second = queue(client, "a");
+    awaitAnswers();
+    earlier.close();
+    Hold first = get(withMinimum);
     awaitAnswers();
 
     first.close();

@@ -298,9 +298,12 @@ final class LockQueue {
 
   /** A count cannot show that there is room beside other holders, nor whom to wait for. */
   private boolean listsWithoutCount(Entry entry) {
+    return (!entry.request.isExclusive() || parent.lastCount() > 1) && mayListWithoutCount();
+  }
+
+  private boolean mayListWithoutCount() {
     // Our own client accepts any listing. A borrowed one would lose its connection to a long one.
-    return (!entry.request.isExclusive() || parent.lastCount() > 1)
-        && !queues.client().isShared()
+    return !queues.client().isShared()
         && parent.lastCount() <= SHORT_QUEUE
         && joining.size() + queued.size() + predecessors.nodes().size() <= SHORT_QUEUE;
   }
@@ -517,7 +520,9 @@ final class LockQueue {
   }
 
   private void countAndList(Pipeline pipeline) {
-    if (listingsInFlight == 0) {
+    if (listingsInFlight == 0 && mayListWithoutCount()) {
+      sendListing(pipeline, unused -> {});
+    } else if (listingsInFlight == 0) {
       listingsInFlight++;
       pipeline.stat(
           path,
