@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
-         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd"
+         child.project.url.inherit.append.path="false">
   <modelVersion>4.0.0</modelVersion>
 
   <groupId>io.dmutex</groupId>
@@ -10,6 +11,8 @@
 
   <name>dmutex</name>
   <description>One Java lock API for processes that share no memory.</description>
+  <!-- Whoever publishes gives this property; see the profile "publish". -->
+  <url>${repository.url}</url>
 
   <licenses>
     <license>
@@ -18,7 +21,19 @@
     </license>
   </licenses>
 
+  <developers>
+    <developer>
+      <name>The dmutex contributors</name>
+    </developer>
+  </developers>
+
+  <scm child.scm.connection.inherit.append.path="false" child.scm.url.inherit.append.path="false">
+    <connection>scm:git:${repository.url}</connection>
+    <url>${repository.url}</url>
+  </scm>
+
   <modules>
+    <module>mutex-bom</module>
     <module>mutex-api</module>
     <module>mutex-fake</module>
     <module>mutex-testkit</module>
@@ -43,6 +58,7 @@
     <!-- Tests are too short to repay the optimising compiler. A module may add flags. -->
     <argLine>-XX:TieredStopAtLevel=1 ${test.jvm.flags}</argLine>
     <test.jvm.flags/>
+    <javadoc.classPath>true</javadoc.classPath>
 
     <curator.version>5.9.0</curator.version>
     <jedis.version>8.0.2</jedis.version>
@@ -205,11 +221,21 @@
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.16.0</version>
+          <executions>
+            <!-- Tests stay on the class path, where they reach every module's internals. -->
+            <execution>
+              <id>default-testCompile</id>
+              <configuration>
+                <useModulePath>false</useModulePath>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
+            <useModulePath>false</useModulePath>
             <systemPropertyVariables>
               <org.slf4j.simpleLogger.defaultLogLevel>error</org.slf4j.simpleLogger.defaultLogLevel>
               <!-- It calls a missing Docker engine an error, though local servers then step in. -->
@@ -234,6 +260,27 @@
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
           <version>3.2.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-deploy-plugin</artifactId>
+          <version>3.1.4</version>
+        </plugin>
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>flatten-maven-plugin</artifactId>
+          <version>1.7.3</version>
+          <configuration>
+            <flattenMode>ossrh</flattenMode>
+            <outputDirectory>${project.build.directory}</outputDirectory>
+          </configuration>
+          <executions>
+            <execution>
+              <phase>package</phase>
+              <goals>
+                <goal>flatten</goal>
+              </goals>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
@@ -338,7 +385,7 @@
               <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
               <doclint>all,-missing</doclint>
               <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
-              <legacyMode>true</legacyMode>
+              <legacyMode>${javadoc.classPath}</legacyMode>
               <quiet>true</quiet>
             </configuration>
             <executions>
@@ -388,6 +435,37 @@
                 </configuration>
               </execution>
             </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- Javadoc reads a descriptor that it finds among the sources, and then needs a module path. -->
+    <profile>
+      <id>modular</id>
+      <activation>
+        <file>
+          <exists>${basedir}/src/main/java/module-info.java</exists>
+        </file>
+      </activation>
+      <properties>
+        <javadoc.classPath>false</javadoc.classPath>
+      </properties>
+    </profile>
+
+    <!-- With -Drepository.url=URL, each library gets a complete POM of its own, without test dependencies. -->
+    <profile>
+      <id>publish</id>
+      <activation>
+        <property>
+          <name>repository.url</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>flatten-maven-plugin</artifactId>
           </plugin>
         </plugins>
       </build>

@@ -17,6 +17,7 @@
     <module.name>io.dmutex.comparison</module.name>
     <!-- A program to run from a checkout, not a library. -->
     <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
     <maven.javadoc.skip>true</maven.javadoc.skip>
     <maven.source.skip>true</maven.source.skip>
   </properties>

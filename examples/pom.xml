@@ -23,6 +23,7 @@
   <properties>
     <!-- Programs to read and run, not libraries to depend on. -->
     <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
     <maven.javadoc.skip>true</maven.javadoc.skip>
     <maven.source.skip>true</maven.source.skip>
   </properties>

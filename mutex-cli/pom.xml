@@ -17,6 +17,7 @@
     <module.name>io.dmutex.cli</module.name>
     <runnable.jar>${project.build.directory}/dmutex.jar</runnable.jar>
     <!-- No class here is for other programs to call. -->
+    <maven.deploy.skip>true</maven.deploy.skip>
     <maven.javadoc.skip>true</maven.javadoc.skip>
   </properties>
 

@@ -59,6 +59,7 @@ final class PublicApi {
       return files
           .map(file -> classes.relativize(file).toString().replace(File.separatorChar, '/'))
           .filter(name -> name.endsWith(".class") && !name.contains("/internal/"))
+          .filter(name -> !name.equals("module-info.class"))
           .map(name -> name.substring(0, name.lastIndexOf('.')))
           .sorted()
           .toList();

@@ -41,7 +41,7 @@ run_module() {
 
 # Prints the modules that other programs depend on, one a line.
 libraries() {
-  (cd "$dmutex_root" && printf '%s\n' mutex-* | grep -vx -e mutex-cli -e mutex-contract)
+  (cd "$dmutex_root" && printf '%s\n' mutex-* | grep -vx -e mutex-bom -e mutex-cli -e mutex-contract)
 }
 
 # link_cache DIRECTORY: makes it a scratch Maven repository. Other people's libraries come from the

@@ -29,6 +29,7 @@ import redis.clients.jedis.util.Pool;
  * <p>A builder is not thread-safe. It may build any number of clients. A value that is out of range
  * is an {@link IllegalArgumentException}.
  */
+@SuppressWarnings("exports") // Whoever lends a client requires its module already.
 public final class RedisMutexBuilder {
   private final Deployment deployment;
   private final DriverFactory drivers;
