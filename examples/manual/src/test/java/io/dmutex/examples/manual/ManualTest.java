@@ -42,7 +42,6 @@ class ManualTest {
     String pom = unindented(read(module.resolve("pom.xml")));
     List<String> sources =
         files(module.resolve("src"), "")
-            .filter(Files::isRegularFile)
             .map(file -> "\n" + read(file))
             .toList();
 
@@ -85,9 +84,15 @@ class ManualTest {
     return text.lines().map(String::strip).collect(joining("\n", "\n", "\n"));
   }
 
+  /** Leaves out the folders that other modules' builds are writing to. */
   private static Stream<Path> files(Path folder, String ending) {
-    try (Stream<Path> all = Files.walk(folder)) {
-      return all.filter(file -> file.toString().endsWith(ending)).toList().stream();
+    try (Stream<Path> children = Files.list(folder)) {
+      return children
+          .filter(child -> !child.endsWith("target") && !child.endsWith(".git"))
+          .flatMap(child -> Files.isDirectory(child) ? files(child, ending) : Stream.of(child))
+          .filter(file -> file.toString().endsWith(ending))
+          .toList()
+          .stream();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -6,6 +6,7 @@ import static org.springframework.http.HttpStatus.NOT_FOUND;
 import static org.springframework.http.HttpStatus.SERVICE_UNAVAILABLE;
 
 import io.dmutex.MutexException;
+import org.slf4j.LoggerFactory;
 import org.springframework.dao.ConcurrencyFailureException;
 import org.springframework.dao.EmptyResultDataAccessException;
 import org.springframework.http.ProblemDetail;
@@ -65,7 +66,9 @@ class OrderController {
 
   @ExceptionHandler({MutexException.class, ConcurrencyFailureException.class})
   ProblemDetail lockTrouble(RuntimeException e) {
-    return ProblemDetail.forStatusAndDetail(SERVICE_UNAVAILABLE, e.getMessage());
+    // The message names hosts and processes, which are none of the caller's business.
+    LoggerFactory.getLogger(OrderController.class).warn("{}", e.getMessage());
+    return ProblemDetail.forStatusAndDetail(SERVICE_UNAVAILABLE, "Please try again");
   }
 
   @ExceptionHandler(EmptyResultDataAccessException.class)
