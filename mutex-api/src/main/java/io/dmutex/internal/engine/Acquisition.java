@@ -106,13 +106,14 @@ final class Acquisition {
     return waits;
   }
 
-  /** Tells whether the lock could be passed on to it, and it can spare the time of a gathering. */
-  boolean mayBeGathered() {
-    return waits
-        && lock.limit() == Limits.EXCLUSIVE
-        && lock.minHoldMillis() == 0
-        && maxWait() >= 10 * Waiters.MAX_GATHERING
-        && engine.backend.passesLocally();
+  /** Returns the nanoseconds that it can spare; none if the lock cannot be passed on to it. */
+  long timeForGathering() {
+    boolean mayInherit =
+        waits
+            && lock.limit() == Limits.EXCLUSIVE
+            && lock.minHoldMillis() == 0
+            && engine.backend.passesLocally();
+    return mayInherit ? maxWait() / 10 : 0;
   }
 
   long nanosLeft() {

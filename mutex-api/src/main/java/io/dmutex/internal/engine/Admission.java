@@ -88,9 +88,9 @@ final class Admission {
   }
 
   /** Sees to it that the gathering which this claim has begun ends in time. */
-  void limitGathering(Claim first) {
+  void limitGathering(Claim first, long nanos) {
     engine.timer.after(
-        Waiters.MAX_GATHERING,
+        nanos,
         () -> {
           if (engine.table.endGathering(first)) {
             engine.backend.together(() -> sendWaiters(first.name()));

@@ -83,8 +83,8 @@ final class Claim implements LockListener {
   /** Enters the lock table, on its way to the backend. Called once, even if it has been ended. */
   void begin() {
     Waiters.Next next = engine.register(this);
-    if (next == Waiters.Next.GATHER) {
-      engine.admission.limitGathering(this);
+    if (next.gatherFor() > 0) {
+      engine.admission.limitGathering(this, next.gatherFor());
     }
     boolean endNow;
     synchronized (this) {
@@ -95,7 +95,7 @@ final class Claim implements LockListener {
       finish(false);
     } else if (!engine.mayGoOn(acquisition)) {
       acquisition.cancel();
-    } else if (next == Waiters.Next.SEND) {
+    } else if (next.send()) {
       engine.admission.send(this);
     } else {
       // Those ahead of it may have run out of time.

@@ -15,24 +15,31 @@ import org.jspecify.annotations.Nullable;
  *
  * <ul>
  *   <li>It is being gathered with others, so that they queue side by side and pass the lock on
- *       without a round trip. That ends after {@link #MAX_GATHERING}, or when the last that was
- *       sent has left the queue.
+ *       without a round trip. That ends after a few milliseconds, or when the last that was sent
+ *       has left the queue.
  *   <li>It could not be served in time anyway. Without this, many short waits stop all grants. The
  *       first in the server's queue is then always the one whose time is just running out, so each
  *       grant is withdrawn before it arrives.
  * </ul>
  */
 final class Waiters {
-  /** What becomes of a new waiter. */
-  enum Next {
-    SEND,
-    HOLD_BACK,
-    /** It is held back as the first of a gathering, whose end needs a timer. */
-    GATHER
+  /**
+   * What becomes of a new waiter.
+   *
+   * @param gatherFor if it begins a gathering, the nanoseconds after which a timer must end that
+   */
+  record Next(boolean send, long gatherFor) {
+    static final Next SEND = new Next(true, 0);
+    static final Next HOLD_BACK = new Next(false, 0);
   }
 
-  /** Long enough to catch the threads of several turns, so that the groups grow. */
-  static final long MAX_GATHERING = MILLISECONDS.toNanos(10);
+  /** How long a gathering lasts behind up to four waiters. */
+  private static final long SHORT_GATHERING = MILLISECONDS.toNanos(10);
+
+  /** A longer queue moves more slowly, and the groups grow only if a gathering spans two turns. */
+  private static final long GATHERING_PER_WAITER_AHEAD = SHORT_GATHERING / 4;
+
+  private static final long MAX_GATHERING = MILLISECONDS.toNanos(100);
 
   /** A waiter is sent if it has this much time for each one that this client has ahead of it. */
   private static final long TIME_PER_WAITER_AHEAD = MILLISECONDS.toNanos(4);
@@ -54,14 +61,16 @@ final class Waiters {
   /** While the claims that are held back are being gathered, the first that was. */
   private @Nullable Claim gatheringBegunBy;
 
+  private long gatherFor;
+
   /** Adds a claim as the last. */
   Next add(Claim claim, int maxSent) {
     Acquisition call = claim.acquisition();
     boolean beginsGathering =
         heldBack.isEmpty()
-            && call.mayBeGathered()
             && !sent.isEmpty()
-            && first(sent).acquisition().mayBeGathered();
+            && call.timeForGathering() >= SHORT_GATHERING
+            && first(sent).acquisition().timeForGathering() > 0;
     if (!call.waits() || (heldBack.isEmpty() && !beginsGathering && hasRoomFor(claim, maxSent))) {
       sent.add(claim);
       return Next.SEND;
@@ -72,11 +81,15 @@ final class Waiters {
     }
     heldBack.add(claim);
     if (beginsGathering) {
+      long wanted = Math.max(SHORT_GATHERING, sent.size() * GATHERING_PER_WAITER_AHEAD);
+      gatherFor = Math.min(wanted, Math.min(MAX_GATHERING, call.timeForGathering()));
       gatheringBegunBy = claim;
-    } else if (!call.mayBeGathered()) {
+      return new Next(false, gatherFor);
+    }
+    if (call.timeForGathering() < gatherFor) {
       gatheringBegunBy = null; // It can neither wait for the others nor pass them.
     }
-    return beginsGathering ? Next.GATHER : Next.HOLD_BACK;
+    return Next.HOLD_BACK;
   }
 
   /** Ends the gathering that this claim began, and tells whether it was still going on. */

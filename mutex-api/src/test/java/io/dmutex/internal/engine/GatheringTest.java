@@ -7,6 +7,8 @@ import io.dmutex.internal.config.Timing;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A waiter is held back only behind another of its client's, and only for a moment. */
 class GatheringTest {
@@ -28,6 +30,23 @@ class GatheringTest {
 
     time.advance(Duration.ofMillis(1));
     assertThat(backend.requests).hasSize(3);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"4, PT1H, 10", "16, PT1H, 40", "500, PT1H, 100", "16, PT0.2S, 20"})
+  void aLongQueueGathersForLonger(int ahead, Duration maxWait, int millis) {
+    Mutex mutex = mutex(true);
+    for (int i = 0; i < ahead; i++) {
+      mutex.acquireAsync(LONG);
+    }
+    time.advance(Duration.ofMillis(10));
+
+    mutex.acquireAsync(maxWait);
+
+    time.advance(Duration.ofMillis(millis - 1));
+    assertThat(backend.requests).hasSize(ahead);
+    time.advance(Duration.ofMillis(1));
+    assertThat(backend.requests).hasSize(ahead + 1);
   }
 
   @Test
