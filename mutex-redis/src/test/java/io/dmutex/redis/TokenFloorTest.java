@@ -49,6 +49,26 @@ class TokenFloorTest extends RedisTestBase {
   }
 
   @Test
+  void anHeirGetsItsHoldersFloorThoughTheClockIsBehindTheTokens() throws Exception {
+    RedisServer own = closing(RedisServer.start());
+    MutexClient low = connect(own.uri(), NO_HEARTBEAT);
+    low.mutex("b").acquire(PATIENCE).close();
+    await().until(() -> !own.command("PUBSUB", "CHANNELS", "dmutex:grants:????*").isEmpty());
+    // As if the clock had gone back an hour.
+    own.command("EVAL", "return redis.call('INCRBY', 'dmutex:\\255token', '3600000000')", "0");
+    Hold first = connect(own.uri(), NO_HEARTBEAT).mutex("a").acquire(PATIENCE);
+    CompletableFuture<Hold> holder = queue(low, "a");
+    CompletableFuture<Hold> heir = queue(low, "a");
+    connect(own.uri(), NO_HEARTBEAT, "token-floor=" + FLOOR).mutex("b").acquire(PATIENCE);
+
+    first.close();
+    assertThat(get(holder).fencingToken()).isGreaterThan(FLOOR);
+    get(holder).close();
+
+    assertThat(get(heir).fencingToken()).isGreaterThan(get(holder).fencingToken());
+  }
+
+  @Test
   void aClientThatHasSeenTheFloorBringsItBackToAnEmptiedServer() throws Exception {
     RedisServer own = closing(RedisServer.start());
     long before;

@@ -100,7 +100,7 @@ final class QueueAttempt extends LeaseAttempt {
     passedOn = follower != null && mayPassTo(follower);
     state = State.OVER;
     if (passedOn) {
-      Objects.requireNonNull(follower).inherit(confirmedAt);
+      Objects.requireNonNull(follower).inherit(confirmedAt, Objects.requireNonNull(store));
     }
     sender.leave();
   }
@@ -177,7 +177,7 @@ final class QueueAttempt extends LeaseAttempt {
     if (wasLost && passedOn) {
       // If the heir has left too, its request may simply have come first.
       QueueAttempt heir = Objects.requireNonNull(follower);
-      wasLost = heir.isHeld();
+      wasLost = wasBroken() || heir.isHeld();
       heir.poll(0);
     }
     follower = null; // Or a hold that the application keeps would keep all later ones in memory.
@@ -236,7 +236,11 @@ final class QueueAttempt extends LeaseAttempt {
         && Objects.requireNonNull(store).restartWait() == null;
   }
 
-  private void inherit(long holdConfirmedAt) {
+  private void inherit(long holdConfirmedAt, StoreState holdersStore) {
+    // The holder may have heard of a token floor since this attempt's last reply.
+    if (holdersStore.fencingToken(ticket) > Objects.requireNonNull(store).fencingToken(ticket)) {
+      store = holdersStore;
+    }
     state = State.GRANTED;
     inherited = true;
     token = ticket;
