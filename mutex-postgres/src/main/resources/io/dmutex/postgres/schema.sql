@@ -325,9 +325,9 @@ begin
 end $$;
 
 -- Makes the attempt the holder if the lock has an exclusive hold of the same client's with a lower
--- token: that client has passed the lock on, perhaps several times. Returns the state of that hold,
--- or null if there was none.
-create or replace function dmutex.inherit(r dmutex.request, b dmutex.batch) returns text
+-- token: that client has passed the lock on, perhaps several times. Returns that hold, or null if
+-- there was none.
+create or replace function dmutex.inherit(r dmutex.request, b dmutex.batch) returns dmutex.attempts
 language plpgsql as $$
 declare
   earlier dmutex.attempts;
@@ -343,23 +343,32 @@ begin
   -- The places between were passed the lock too.
   delete from dmutex.attempts a
   where a.name = r.name and a.token = 0 and a.ticket >= r.horizon and a.ticket < r.token;
-  update dmutex.attempts a set token = r.token, since = b.now, expires = b.now + b.lease
+  -- Its place may have run out, and a horizon have passed that. None has passed the earlier hold.
+  update dmutex.attempts a
+  set ticket = greatest(a.ticket, earlier.ticket), token = r.token, since = b.now,
+    expires = b.now + b.lease
   where a.id = r.id and a.name = r.name;
   if not found then
     perform dmutex.add(r, b, nextval('dmutex.numbers'), r.token);
   end if;
-  return earlier.state;
+  return earlier;
 end $$;
 
--- The operation pass. Answers DONE if the attempt then has the lock, or BROKEN if the hold before it
--- had been broken.
+-- Adds to an answer the id of the hold that was inherited from, if that had been broken. It may lie
+-- several passes back, so the client must find whom to tell.
+create or replace function dmutex.naming_broken(answer text, earlier dmutex.attempts) returns text
+language sql stable as $$
+  select case earlier.state when 'broken' then answer || ' 0 0 0 ' || earlier.id::text else answer end
+$$;
+
+-- The operation pass. Answers DONE if the attempt then has the lock.
 create or replace function dmutex.pass(r dmutex.request, b dmutex.batch) returns text
 language plpgsql as $$
 declare
-  earlier text := dmutex.inherit(r, b);
+  earlier dmutex.attempts := dmutex.inherit(r, b);
 begin
-  if earlier is not null then
-    return case earlier when 'broken' then 'BROKEN' else 'DONE' end;
+  if earlier.id is not null then
+    return dmutex.naming_broken('DONE', earlier);
   end if;
   delete from dmutex.attempts a where a.id = r.id and a.name = r.name and a.token = 0;
   perform from dmutex.attempts a where a.id = r.id and a.name = r.name;
@@ -374,7 +383,7 @@ language plpgsql as $$
 declare
   rival dmutex.attempts;
 begin
-  if r.max_holders = 1 and r.min_hold = '0' and dmutex.inherit(r, b) is not null then
+  if r.max_holders = 1 and r.min_hold = '0' and (dmutex.inherit(r, b)).id is not null then
     return true;
   elsif not b.paused or b.reopened then
     return false;
@@ -423,13 +432,14 @@ end $$;
 create or replace function dmutex.leave(r dmutex.request, b dmutex.batch) returns text
 language plpgsql as $$
 declare
+  earlier dmutex.attempts;
   mine dmutex.attempts;
   keeps_minimum boolean;
 begin
   if r.operation = 'release' and r.min_hold > '0' and r.token > 0 then
     perform dmutex.renew(r, b);
   elsif r.operation = 'leave' and r.token > 0 then
-    perform dmutex.inherit(r, b);
+    earlier := dmutex.inherit(r, b);
   end if;
   select * into mine from dmutex.attempts a where a.id = r.id and a.name = r.name;
   if not found then
@@ -447,8 +457,8 @@ begin
     where a.id = r.id and a.name = r.name;
   end if;
   perform dmutex.move_on(r, b, case when mine.max_holders = 1 then mine.token end);
-  return case when mine.state = 'broken' then 'BROKEN'
-    when mine.token > 0 and mine.state = 'live' then 'DONE' else 'GONE' end;
+  return dmutex.naming_broken(case when mine.state = 'broken' then 'BROKEN'
+    when mine.token > 0 and mine.state = 'live' then 'DONE' else 'GONE' end, earlier);
 end $$;
 
 -- The operation break. The row stays until its holder has been told and leaves, or it expires.

@@ -4,12 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
+import io.dmutex.MutexLostException;
 import io.dmutex.testkit.proxy.FaultProxy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A lock passes between a client's neighbours in the queue without an answer from the server. */
 class PassingTest extends PostgresTestBase {
@@ -39,5 +42,46 @@ class PassingTest extends PostgresTestBase {
     assertThat(tokens).isSorted().doesNotHaveDuplicates();
     get(last).close();
     assertThat(number("select count(*) from #.attempts")).isZero();
+  }
+
+  @Test
+  void anHeirWhosePlaceHadRunOutStillExcludesOthers() throws Exception {
+    MutexClient client = client("lease=1h");
+    MutexClient other = client("lease=1h");
+    Hold first = client.mutex("a").acquire(PATIENCE);
+    CompletableFuture<Hold> next = queue(client, "a");
+    // A hold that has been put back has a new ticket. So other's horizon lies past the dead place.
+    sql("update #.attempts set ticket = nextval('#.numbers') where token > 0");
+    sql("update #.attempts set expires = now() where token = 0");
+    assertThat(other.mutex("a").tryAcquire()).isEmpty();
+
+    first.close();
+
+    get(next).ensureValid();
+    assertThat(other.mutex("a").tryAcquire()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void aBreakIsReportedToItsOwnHoldWhenPassesShareACall(int waiters) throws Exception {
+    FaultProxy network = closing(server.newProxy());
+    MutexClient client = client(network, "lease=1h", "timeout=30s");
+    Hold first = client.mutex("a").acquire(PATIENCE);
+    List<CompletableFuture<Hold>> row =
+        Stream.generate(() -> queue(client, "a")).limit(waiters).toList();
+    network.stall();
+    client.mutex("b").acquireAsync(PATIENCE); // Keeps the connection busy.
+    assertThat(client("lease=1h").admin().breakHold("a", first.id())).isTrue();
+
+    CompletableFuture<Void> broken = first.releaseAsync();
+    CompletableFuture<Void> intact = get(row.get(0)).releaseAsync();
+    get(row.get(waiters - 1));
+    network.heal();
+
+    assertThat(intact).succeedsWithin(PATIENCE);
+    assertThat(broken)
+        .failsWithin(PATIENCE)
+        .withThrowableThat()
+        .withCauseInstanceOf(MutexLostException.class);
   }
 }
