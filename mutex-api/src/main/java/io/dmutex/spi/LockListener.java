@@ -26,6 +26,12 @@ public interface LockListener {
   /** Reports the grant. If its time has already passed, the engine ends it and asks again. */
   void granted(long token, long validUntil);
 
+  /**
+   * Reports, after {@link Attempt#end}, that the lock has passed to another attempt of this client.
+   * Its holder then need not wait for the end, and does not hear what that finds.
+   */
+  default void passedOn() {}
+
   /** Reports that an attempt that does not wait found the name held or wanted. */
   void busy();
 

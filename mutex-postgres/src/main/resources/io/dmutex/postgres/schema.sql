@@ -325,9 +325,8 @@ begin
 end $$;
 
 -- Makes the attempt the holder if the lock has an exclusive hold of the same client's with a lower
--- token: that client has passed the lock on, perhaps several times. Returns that hold, or null if
--- there was none.
-create or replace function dmutex.inherit(r dmutex.request, b dmutex.batch) returns dmutex.attempts
+-- token: that client has passed the lock on, perhaps several times. Tells whether it did.
+create or replace function dmutex.inherit(r dmutex.request, b dmutex.batch) returns boolean
 language plpgsql as $$
 declare
   earlier dmutex.attempts;
@@ -336,9 +335,9 @@ begin
   where a.name = r.name and a.token > 0 and a.ticket >= r.horizon order by a.ticket limit 1;
   if not found or earlier.client <> b.client or earlier.token >= r.token
     or earlier.max_holders > 1 or earlier.min_hold_until is not null then
-    return null;
+    return false;
   elsif not dmutex.remove(earlier.id, earlier.name) then
-    return null;
+    return false;
   end if;
   -- The places between were passed the lock too.
   delete from dmutex.attempts a
@@ -351,24 +350,15 @@ begin
   if not found then
     perform dmutex.add(r, b, nextval('dmutex.numbers'), r.token);
   end if;
-  return earlier;
+  return true;
 end $$;
-
--- Adds to an answer the id of the hold that was inherited from, if that had been broken. It may lie
--- several passes back, so the client must find whom to tell.
-create or replace function dmutex.naming_broken(answer text, earlier dmutex.attempts) returns text
-language sql stable as $$
-  select case earlier.state when 'broken' then answer || ' 0 0 0 ' || earlier.id::text else answer end
-$$;
 
 -- The operation pass. Answers DONE if the attempt then has the lock.
 create or replace function dmutex.pass(r dmutex.request, b dmutex.batch) returns text
 language plpgsql as $$
-declare
-  earlier dmutex.attempts := dmutex.inherit(r, b);
 begin
-  if earlier.id is not null then
-    return dmutex.naming_broken('DONE', earlier);
+  if dmutex.inherit(r, b) then
+    return 'DONE';
   end if;
   delete from dmutex.attempts a where a.id = r.id and a.name = r.name and a.token = 0;
   perform from dmutex.attempts a where a.id = r.id and a.name = r.name;
@@ -383,7 +373,7 @@ language plpgsql as $$
 declare
   rival dmutex.attempts;
 begin
-  if r.max_holders = 1 and r.min_hold = '0' and (dmutex.inherit(r, b)).id is not null then
+  if r.max_holders = 1 and r.min_hold = '0' and dmutex.inherit(r, b) then
     return true;
   elsif not b.paused or b.reopened then
     return false;
@@ -432,14 +422,13 @@ end $$;
 create or replace function dmutex.leave(r dmutex.request, b dmutex.batch) returns text
 language plpgsql as $$
 declare
-  earlier dmutex.attempts;
   mine dmutex.attempts;
   keeps_minimum boolean;
 begin
   if r.operation = 'release' and r.min_hold > '0' and r.token > 0 then
     perform dmutex.renew(r, b);
   elsif r.operation = 'leave' and r.token > 0 then
-    earlier := dmutex.inherit(r, b);
+    perform dmutex.inherit(r, b);
   end if;
   select * into mine from dmutex.attempts a where a.id = r.id and a.name = r.name;
   if not found then
@@ -457,8 +446,8 @@ begin
     where a.id = r.id and a.name = r.name;
   end if;
   perform dmutex.move_on(r, b, case when mine.max_holders = 1 then mine.token end);
-  return dmutex.naming_broken(case when mine.state = 'broken' then 'BROKEN'
-    when mine.token > 0 and mine.state = 'live' then 'DONE' else 'GONE' end, earlier);
+  return case when mine.state = 'broken' then 'BROKEN'
+    when mine.token > 0 and mine.state = 'live' then 'DONE' else 'GONE' end;
 end $$;
 
 -- The operation break. The row stays until its holder has been told and leaves, or it expires.

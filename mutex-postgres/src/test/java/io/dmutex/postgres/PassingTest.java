@@ -30,11 +30,15 @@ class PassingTest extends PostgresTestBase {
     get(row.get(0));
 
     network.stall();
+    List<CompletableFuture<Void>> releases = new ArrayList<>();
     List<Long> tokens = new ArrayList<>(List.of(first.fencingToken()));
     for (CompletableFuture<Hold> next : row) {
       tokens.add(get(next).fencingToken());
-      get(next).releaseAsync();
+      releases.add(get(next).releaseAsync());
     }
+    CompletableFuture<Void> lastRelease = releases.remove(releases.size() - 1);
+    assertThat(releases).allSatisfy(release -> assertThat(release).succeedsWithin(PATIENCE));
+    assertThat(lastRelease).as("the release that passes nothing on").isNotDone();
     assertThat(last).isNotDone();
     network.heal();
     tokens.add(get(last).fencingToken());
@@ -59,29 +63,5 @@ class PassingTest extends PostgresTestBase {
 
     get(next).ensureValid();
     assertThat(other.mutex("a").tryAcquire()).isEmpty();
-  }
-
-  @ParameterizedTest
-  @ValueSource(ints = {1, 2})
-  void aBreakIsReportedToItsOwnHoldWhenPassesShareACall(int waiters) throws Exception {
-    FaultProxy network = closing(server.newProxy());
-    MutexClient client = client(network, "lease=1h", "timeout=30s");
-    Hold first = client.mutex("a").acquire(PATIENCE);
-    List<CompletableFuture<Hold>> row =
-        Stream.generate(() -> queue(client, "a")).limit(waiters).toList();
-    network.stall();
-    client.mutex("b").acquireAsync(PATIENCE); // Keeps the connection busy.
-    assertThat(client("lease=1h").admin().breakHold("a", first.id())).isTrue();
-
-    CompletableFuture<Void> broken = first.releaseAsync();
-    CompletableFuture<Void> intact = get(row.get(0)).releaseAsync();
-    get(row.get(waiters - 1));
-    network.heal();
-
-    assertThat(intact).succeedsWithin(PATIENCE);
-    assertThat(broken)
-        .failsWithin(PATIENCE)
-        .withThrowableThat()
-        .withCauseInstanceOf(MutexLostException.class);
   }
 }

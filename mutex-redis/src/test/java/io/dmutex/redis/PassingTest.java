@@ -34,11 +34,15 @@ class PassingTest extends RedisTestBase {
     get(row.get(0));
 
     network.stall();
+    List<CompletableFuture<Void>> releases = new ArrayList<>();
     List<Long> tokens = new ArrayList<>(List.of(first.fencingToken()));
     for (CompletableFuture<Hold> next : row) {
       tokens.add(get(next).fencingToken());
-      get(next).releaseAsync();
+      releases.add(get(next).releaseAsync());
     }
+    CompletableFuture<Void> lastRelease = releases.remove(releases.size() - 1);
+    assertThat(releases).allSatisfy(release -> assertThat(release).succeedsWithin(PATIENCE));
+    assertThat(lastRelease).as("the release that passes nothing on").isNotDone();
     assertThat(last).isNotDone();
     network.heal();
     tokens.add(get(last).fencingToken());
@@ -97,9 +101,10 @@ class PassingTest extends RedisTestBase {
 
     assertThat(client(NO_HEARTBEAT).admin().breakHold("a", first.id())).isTrue();
 
-    assertThatThrownBy(first::close).isInstanceOf(MutexLostException.class);
+    first.releaseAsync();
+    Hold heir = get(next);
     network.heal();
-    assertThat(client.admin().inspect("a").orElseThrow().holdId()).isEqualTo(get(next).id());
+    await().until(() -> client.admin().inspect("a").orElseThrow().holdId().equals(heir.id()));
     get(next).close();
   }
 

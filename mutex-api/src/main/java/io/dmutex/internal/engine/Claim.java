@@ -37,7 +37,7 @@ final class Claim implements LockListener {
   private final String name;
   private final String id;
 
-  /** Completes with whether the backend found the lock already lost. */
+  /** Completes when the lock is free or has passed on, with whether it was found already lost. */
   private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
 
   // The clock is read under this monitor too, so a lapse that one thread saw binds all others.
@@ -45,6 +45,7 @@ final class Claim implements LockListener {
   private boolean registered;
   private @Nullable Backend sentTo;
   private boolean ending;
+  private boolean finished;
   private volatile boolean keepsMinHold;
   private volatile boolean wasBroken;
 
@@ -260,6 +261,11 @@ final class Claim implements LockListener {
   }
 
   @Override
+  public void passedOn() {
+    ended.complete(false);
+  }
+
+  @Override
   public void busy() {
     noteAnswer();
     acquisition.onBusy(this);
@@ -383,9 +389,14 @@ final class Claim implements LockListener {
   }
 
   private void finish(boolean wasLost) {
-    if (ended.complete(wasLost)) {
-      stopAwaitingAnswer();
-      engine.forget(this); // Last, so that shutdown also waits for the report of a release.
+    synchronized (this) {
+      if (finished) {
+        return;
+      }
+      finished = true;
     }
+    ended.complete(wasLost);
+    stopAwaitingAnswer();
+    engine.forget(this); // Last, so that shutdown also waits for the report of a release.
   }
 }

@@ -120,10 +120,6 @@ public abstract class LeaseAttempt implements Attempt {
     listener.lost(LockListener.BROKEN);
   }
 
-  final boolean wasBroken() {
-    return broken;
-  }
-
   /** Completes {@link #end}. */
   protected final void ended(Ending ending) {
     driver.remove(this);

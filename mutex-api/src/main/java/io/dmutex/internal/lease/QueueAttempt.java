@@ -100,6 +100,7 @@ final class QueueAttempt extends LeaseAttempt {
     passedOn = follower != null && mayPassTo(follower);
     state = State.OVER;
     if (passedOn) {
+      listener.passedOn();
       Objects.requireNonNull(follower).inherit(confirmedAt, Objects.requireNonNull(store));
     }
     sender.leave();
@@ -173,15 +174,12 @@ final class QueueAttempt extends LeaseAttempt {
 
   @Override
   protected void left(Sender.Departure departure) {
-    boolean wasLost = token > 0 && departure == Sender.Departure.NOT_HELD;
-    if (wasLost && passedOn) {
-      // If the heir has left too, its request may simply have come first.
-      QueueAttempt heir = Objects.requireNonNull(follower);
-      wasLost = wasBroken() || heir.isHeld();
-      heir.poll(0);
+    boolean notHeld = token > 0 && departure == Sender.Departure.NOT_HELD;
+    if (notHeld && passedOn) {
+      Objects.requireNonNull(follower).poll(0); // The heir may have nothing to inherit.
     }
     follower = null; // Or a hold that the application keeps would keep all later ones in memory.
-    ended(wasLost ? Ending.WAS_LOST : Ending.ENDED);
+    ended(notHeld && !passedOn ? Ending.WAS_LOST : Ending.ENDED);
   }
 
   @Override

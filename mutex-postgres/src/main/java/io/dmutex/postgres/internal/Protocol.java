@@ -157,7 +157,6 @@ final class Protocol {
   private List<Reply> repliesOf(String[] answer, List<StoreRequest> requests, long sentAt) {
     StoreState state = new State(answer[0], Long.parseLong(answer[1]));
     List<Reply> replies = new ArrayList<>();
-    Set<List<String>> broken = new HashSet<>();
     for (int i = 0; i < requests.size(); i++) {
       String[] words = answer[i + 2].split(" ", -1);
       long number = numberAt(words, 1);
@@ -169,19 +168,8 @@ final class Protocol {
         horizons.note(requests.get(i).lock().name(), numberAt(words, 2));
       }
       long pollAfter = MILLISECONDS.toNanos(numberAt(words, 3));
-      String otherId = words.length > 4 ? words[4] : "";
-      boolean leaves = requests.get(i).operation().leaves();
-      String behind = leaves ? "" : otherId;
+      String behind = words.length > 4 ? words[4] : "";
       replies.add(new Reply(Status.valueOf(words[0]), number, pollAfter, behind, sentAt, state));
-      if (leaves && !otherId.isEmpty()) {
-        broken.add(List.of(requests.get(i).lock().name(), otherId));
-      }
-    }
-    // The pass of a broken hold may have been skipped, and a later request have found the break.
-    for (int i = 0; i < requests.size() && !broken.isEmpty(); i++) {
-      if (broken.contains(List.of(requests.get(i).lock().name(), requests.get(i).passedFrom()))) {
-        replies.set(i, new Reply(Status.BROKEN, 0, 0, "", sentAt, state));
-      }
     }
     return replies;
   }

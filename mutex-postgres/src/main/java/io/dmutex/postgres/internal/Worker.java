@@ -1,5 +1,6 @@
 package io.dmutex.postgres.internal;
 
+import io.dmutex.internal.lease.Operation;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -28,6 +29,12 @@ import org.jspecify.annotations.Nullable;
 final class Worker implements Runnable {
   /** A batch must fit in a socket's buffer, since no time-out ends a write that blocks. */
   private static final int MAX_BATCH_BYTES = 40_000;
+
+  /**
+   * The connection takes one call at a time, so a call for passes alone would hold up the release
+   * that ends their row. They wait this long for it.
+   */
+  private static final long MAX_PASS_DELAY = MILLISECONDS.toNanos(3);
 
   /** Work that needs a round trip to itself. */
   interface Query<T> {
@@ -116,7 +123,7 @@ final class Worker implements Runnable {
   private synchronized boolean awaitWork() {
     try {
       while (!closed) {
-        long pause = session == null ? connectAt - System.nanoTime() : 0;
+        long pause = session == null ? connectAt - System.nanoTime() : timeToLinger();
         if (urgent.isEmpty() && routine.isEmpty() && queries.isEmpty()) {
           wait();
         } else if (pause > 0) {
@@ -129,6 +136,24 @@ final class Worker implements Runnable {
       closed = true;
     }
     return false;
+  }
+
+  /** Returns how much longer all that is queued may wait: passes, and waiters that join their row. */
+  private long timeToLinger() {
+    if (urgent.isEmpty() || !routine.isEmpty() || !queries.isEmpty()) {
+      return 0;
+    }
+    Request first = urgent.iterator().next();
+    String name = first.request.lock().name();
+    boolean mayLinger =
+        first.request.operation().equals(Operation.PASS)
+            && urgent.stream()
+                .map(job -> job.request)
+                .allMatch(
+                    each ->
+                        each.operation().equals(Operation.PASS)
+                            || (each.operation().equals(Operation.WAIT) && each.lock().name().equals(name)));
+    return mayLinger ? first.queuedAt + MAX_PASS_DELAY - System.nanoTime() : 0;
   }
 
   /** Batches and queries take turns, so that neither can starve the other. */
@@ -251,6 +276,7 @@ final class Worker implements Runnable {
 
   private static final class Request extends Job<Reply> {
     final StoreRequest request;
+    final long queuedAt = System.nanoTime();
 
     Request(StoreRequest request, Callback<Reply> callback) {
       super(callback);

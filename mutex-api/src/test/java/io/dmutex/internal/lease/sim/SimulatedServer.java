@@ -182,11 +182,10 @@ final class SimulatedServer {
       living(queues, name).remove(heir.id());
       return leave(name, fromId, false);
     }
-    boolean wasBroken = isBroken(name, fromId);
     inherit(name, heir, token);
     living(queues, name).remove(heir.id());
     boolean holds = living(holders, name).containsKey(heir.id());
-    return wasBroken ? Status.BROKEN : holds || isPaused() ? Status.DONE : Status.GONE;
+    return holds || isPaused() ? Status.DONE : Status.GONE;
   }
 
   private void inherit(String name, Caller heir, long token) {

@@ -1,5 +1,6 @@
 package io.dmutex.redis.internal.transport;
 
+import io.dmutex.internal.lease.Operation;
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 
 import io.dmutex.redis.internal.driver.RedisFailure;
@@ -51,7 +52,10 @@ final class BatchQueue {
 
   void submit(Call call) {
     call.waitIn(waiting);
-    planFlush();
+    // No grant waits for a pass, so it can go with the next call, or when a reply comes.
+    if (inFlight == 0 || !call.op().name().equals(Operation.PASS.name())) {
+      planFlush();
+    }
   }
 
   void failWaiting(RedisFailure failure) {

@@ -177,8 +177,13 @@ final class LockQueue {
       } else if (state == State.UNSENT) {
         current.finish(this);
       } else if (state != State.CREATING) {
+        Entry next = current.firstWaiter();
+        boolean mayPassOn = state == State.HOLDING && request.isExclusive() && minHold == null;
         current.leave(this);
         current.advance();
+        if (mayPassOn && next != null && next.state == State.HOLDING) {
+          listener.passedOn();
+        }
       }
     }
 

@@ -1,5 +1,5 @@
 -- Records that a client has passed the lock on to this attempt, with that token, from the hold with
--- that id. Answers DONE if the attempt then has the lock, or BROKEN if that hold had been broken.
+-- that id. Answers DONE if the attempt then has the lock.
 return function(keys, entry, token_and_id)
   local token, from_id = string.match(token_and_id, '^(%d+) (.*)')
   local heir = require('read_entry')(entry)
@@ -13,7 +13,7 @@ return function(keys, entry, token_and_id)
   end
   local is_next = type(holder) == 'table' and holder.id == from_id
   if require('inherit')(keys, heir, tonumber(token), holder, is_next) then
-    return is_next and holder.broken and 'BROKEN' or 'DONE'
+    return 'DONE'
   end
   require('dequeue')(keys, entry)
   -- The heir puts back a hold that the server has forgotten.
