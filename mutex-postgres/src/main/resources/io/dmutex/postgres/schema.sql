@@ -603,12 +603,11 @@ begin
       when r.operation in ('leave', 'release') then dmutex.leave(r, b)
       when r.operation in ('renew', 'restore') then dmutex.renew(r, b)
       when r.operation = 'pass' then dmutex.pass(r, b)
-      when r.operation = 'skip' then 'DONE'
       when r.operation = 'break' then dmutex.break(r, b) end);
     replies := replies || reply;
     if r.operation = 'wait' and reply like 'QUEUED%' then
       last_in_line := case when split_part(reply, ' ', 2)::bigint > older_tickets then r end;
-    elsif r.operation <> 'skip' then
+    else
       last_in_line := null;
     end if;
   end loop;

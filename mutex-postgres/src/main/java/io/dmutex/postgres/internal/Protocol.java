@@ -1,5 +1,7 @@
 package io.dmutex.postgres.internal;
 
+import java.util.stream.IntStream;
+import java.util.BitSet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -62,11 +64,17 @@ final class Protocol {
     if (System.nanoTime() - reviewedAt > lease.toNanos() / 2) {
       review(session);
     }
+    BitSet needless = needlessPasses(requests);
+    List<StoreRequest> needed =
+        IntStream.range(0, requests.size()).filter(i -> !needless.get(i)).mapToObj(requests::get).toList();
     while (true) {
       long sentAt = System.nanoTime();
-      String[] answer = call(session, requests);
+      String[] answer = call(session, needed);
       if (answer.length > 0) {
-        return repliesOf(answer, requests, sentAt);
+        List<Reply> replies = repliesOf(answer, needed, sentAt);
+        Reply done = new Reply(Status.DONE, 0, 0, "", sentAt, replies.get(0).state());
+        needless.stream().forEach(i -> replies.add(i, done));
+        return replies;
       }
       review(session);
     }
@@ -126,7 +134,7 @@ final class Protocol {
         client,
         leaseMillis(),
         restartWait == null ? null : restartWait.toMillis(),
-        operationsOf(requests),
+        requests.stream().map(each -> each.operation().name()).toArray(String[]::new),
         requests.stream().map(each -> each.lock().name().getBytes(UTF_8)).toArray(byte[][]::new),
         requests.stream().map(each -> each.lock().id()).toArray(String[]::new),
         requests.stream().mapToLong(StoreRequest::number).toArray(),
@@ -136,22 +144,21 @@ final class Protocol {
         requests.stream().mapToLong(each -> horizons.of(each.lock().name())).toArray());
   }
 
-  /** A pass is needless if its heir has left by the same call, since that inherits too. */
-  private static String[] operationsOf(List<StoreRequest> requests) {
-    String[] names = new String[requests.size()];
-    Set<List<String>> leftLater = new HashSet<>();
-    for (int i = names.length - 1; i >= 0; i--) {
+  /** A pass is needless if its heir leaves by the same call, since that inherits too. */
+  private static BitSet needlessPasses(List<StoreRequest> requests) {
+    BitSet needless = new BitSet();
+    Set<List<String>> leaveLater = new HashSet<>();
+    for (int i = requests.size() - 1; i >= 0; i--) {
       StoreRequest request = requests.get(i);
       LockRequest lock = request.lock();
-      names[i] = request.operation().name();
       if (request.operation().equals(Operation.PASS)) {
-        names[i] = leftLater.contains(List.of(lock.name(), lock.id())) ? "skip" : names[i];
-        leftLater.add(List.of(lock.name(), request.passedFrom()));
+        needless.set(i, leaveLater.contains(List.of(lock.name(), lock.id())));
+        leaveLater.add(List.of(lock.name(), request.passedFrom()));
       } else if (request.operation().equals(Operation.LEAVE) && request.number() > 0) {
-        leftLater.add(List.of(lock.name(), lock.id()));
+        leaveLater.add(List.of(lock.name(), lock.id()));
       }
     }
-    return names;
+    return needless;
   }
 
   private List<Reply> repliesOf(String[] answer, List<StoreRequest> requests, long sentAt) {
