@@ -61,6 +61,7 @@
     <javadoc.classPath>true</javadoc.classPath>
 
     <curator.version>5.9.0</curator.version>
+    <google-java-format.version>1.28.0</google-java-format.version>
     <jedis.version>8.0.2</jedis.version>
     <junit.version>5.14.5</junit.version>
     <lettuce.version>7.9.0.RELEASE</lettuce.version>
@@ -293,7 +294,7 @@
           <configuration>
             <java>
               <googleJavaFormat>
-                <version>1.28.0</version>
+                <version>${google-java-format.version}</version>
               </googleJavaFormat>
             </java>
           </configuration>
@@ -303,6 +304,17 @@
   </build>
 
   <profiles>
+    <!-- No one version of the formatter runs on both JDK 17 and JDK 25. -->
+    <profile>
+      <id>newer-formatter</id>
+      <activation>
+        <jdk>[21,)</jdk>
+      </activation>
+      <properties>
+        <google-java-format.version>1.30.0</google-java-format.version>
+      </properties>
+    </profile>
+
     <!-- On by default; -Dquick leaves out the linters and the source and Javadoc jars. -->
     <profile>
       <id>thorough</id>

@@ -4,11 +4,9 @@ import static io.dmutex.internal.lease.Status.DONE;
 import static io.dmutex.internal.lease.Status.GRANTED;
 import static io.dmutex.internal.lease.Status.QUEUED;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
-import io.dmutex.MutexLostException;
 import io.dmutex.MutexOptions;
 import io.dmutex.testkit.proxy.Direction;
 import io.dmutex.testkit.proxy.FaultProxy;

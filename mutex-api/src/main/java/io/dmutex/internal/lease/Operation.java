@@ -62,9 +62,9 @@ public record Operation(String name, boolean mayCreate) {
 
   /**
    * Has the request's attempt inherit, and removes its place in any case: DONE if it then has the
-   * lock, and otherwise GONE. The attempt that has {@linkplain StoreRequest#passedFrom passed the lock
-   * on} sends this instead of leaving. It never frees a lock, and nobody waits for it, so a store may
-   * keep it back for a moment to save a round trip.
+   * lock, and otherwise GONE. The attempt that has {@linkplain StoreRequest#passedFrom passed the
+   * lock on} sends this instead of leaving. It never frees a lock, and nobody waits for it, so a
+   * store may keep it back for a moment to save a round trip.
    */
   public static final Operation PASS = new Operation("pass", false);
 

@@ -57,8 +57,11 @@ public final class BorrowedDatabase implements Database {
 
   private static boolean hasHikari() {
     try {
-      Class.forName(
-          "com.zaxxer.hikari.HikariDataSource", false, BorrowedDatabase.class.getClassLoader());
+      Class<?> pool =
+          Class.forName(
+              "com.zaxxer.hikari.HikariDataSource", false, BorrowedDatabase.class.getClassLoader());
+      // On the module path, a pool that is on the class path is out of sight until this is said.
+      BorrowedDatabase.class.getModule().addReads(pool.getModule());
       return true;
     } catch (ClassNotFoundException e) {
       return false;
@@ -88,6 +91,7 @@ public final class BorrowedDatabase implements Database {
       if (pool.getPassword() != null) {
         properties.put("password", pool.getPassword());
       }
+      Dialer.chooseSockets(properties);
       // It is null too for the URL of a driver that wraps pgjdbc.
       Connection connection = new Driver().connect(pool.getJdbcUrl(), properties);
       if (connection != null && pool.getConnectionInitSql() != null) {

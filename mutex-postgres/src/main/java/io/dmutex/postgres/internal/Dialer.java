@@ -16,6 +16,7 @@ import java.util.Properties;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.net.SocketFactory;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.Driver;
 
 /**
@@ -43,13 +44,18 @@ public final class Dialer {
     this.threads = threads;
   }
 
-  /** Has the call use this class's sockets, unless its properties ask for others. */
-  Connection dial(Address address, Properties properties, DriverCall call) throws SQLException {
+  /** Has the driver use this class's sockets, unless the properties ask for others. */
+  static void chooseSockets(Properties properties) {
     if (DRIVER_SEES_FACTORY
         && !properties.containsKey("localSocketAddress")
         && System.getProperty("socksProxyHost", "").isBlank()) {
       properties.putIfAbsent("socketFactory", Sockets.class.getName());
     }
+  }
+
+  /** Makes the call with sockets that this class connects. */
+  Connection dial(Address address, Properties properties, DriverCall call) throws SQLException {
+    chooseSockets(properties);
     TARGET.set(targets.computeIfAbsent(address, Target::new));
     try {
       return call.connect();
@@ -95,7 +101,7 @@ public final class Dialer {
     }
 
     Socket open() throws IOException {
-      Socket socket = new Socket();
+      Socket socket = new PromptSocket();
       connecting.put(Thread.currentThread(), socket);
       int tried = turn.get();
       try {
@@ -113,16 +119,16 @@ public final class Dialer {
     }
   }
 
-  /** Gives the driver a socket that is connected already. */
+  /** Within {@link #dial}, gives the driver a socket that is connected already. */
   public static final class Sockets extends SocketFactory {
-    private final Target target = TARGET.get();
+    private final @Nullable Target target = TARGET.get();
 
     /** For the driver. */
     public Sockets() {}
 
     @Override
     public Socket createSocket() throws IOException {
-      return target.open();
+      return target == null ? new PromptSocket() : target.open();
     }
 
     @Override

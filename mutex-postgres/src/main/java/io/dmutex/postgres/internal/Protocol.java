@@ -1,7 +1,5 @@
 package io.dmutex.postgres.internal;
 
-import java.util.stream.IntStream;
-import java.util.BitSet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -17,10 +15,12 @@ import io.dmutex.spi.RestartWaitException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,7 +66,10 @@ final class Protocol {
     }
     BitSet needless = needlessPasses(requests);
     List<StoreRequest> needed =
-        IntStream.range(0, requests.size()).filter(i -> !needless.get(i)).mapToObj(requests::get).toList();
+        IntStream.range(0, requests.size())
+            .filter(i -> !needless.get(i))
+            .mapToObj(requests::get)
+            .toList();
     while (true) {
       long sentAt = System.nanoTime();
       String[] answer = call(session, needed);

@@ -1,6 +1,5 @@
 package io.dmutex.postgres.internal;
 
-import io.dmutex.internal.lease.Operation;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -9,6 +8,7 @@ import io.dmutex.internal.concurrent.Scheduler;
 import io.dmutex.internal.lease.Backoff;
 import io.dmutex.internal.lease.Callback;
 import io.dmutex.internal.lease.Intervals;
+import io.dmutex.internal.lease.Operation;
 import io.dmutex.internal.lease.Pending;
 import io.dmutex.internal.lease.Reply;
 import io.dmutex.internal.lease.StoreFailure;
@@ -138,7 +138,9 @@ final class Worker implements Runnable {
     return false;
   }
 
-  /** Returns how much longer all that is queued may wait: passes, and waiters that join their row. */
+  /**
+   * Returns how much longer all that is queued may wait: passes, and waiters that join their row.
+   */
   private long timeToLinger() {
     if (urgent.isEmpty() || !routine.isEmpty() || !queries.isEmpty()) {
       return 0;
@@ -152,7 +154,8 @@ final class Worker implements Runnable {
                 .allMatch(
                     each ->
                         each.operation().equals(Operation.PASS)
-                            || (each.operation().equals(Operation.WAIT) && each.lock().name().equals(name)));
+                            || (each.operation().equals(Operation.WAIT)
+                                && each.lock().name().equals(name)));
     return mayLinger ? first.queuedAt + MAX_PASS_DELAY - System.nanoTime() : 0;
   }
 

@@ -40,10 +40,7 @@ class ManualTest {
   void everyBlockOfTheRecipesIsPartOfTheirModule() {
     Path module = ROOT.resolve("examples/recipes");
     String pom = unindented(read(module.resolve("pom.xml")));
-    List<String> sources =
-        files(module.resolve("src"), "")
-            .map(file -> "\n" + read(file))
-            .toList();
+    List<String> sources = files(module.resolve("src"), "").map(file -> "\n" + read(file)).toList();
 
     // Only XML may be indented differently, since indentation changes what YAML means.
     assertThat(ANY_BLOCK.matcher(read(ROOT.resolve("docs/recipes.md"))).results())

@@ -1,8 +1,8 @@
 package io.dmutex.redis.internal.transport;
 
-import io.dmutex.internal.lease.Operation;
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 
+import io.dmutex.internal.lease.Operation;
 import io.dmutex.redis.internal.driver.RedisFailure;
 import java.util.ArrayList;
 import java.util.Iterator;
