@@ -58,7 +58,8 @@ public interface Hold extends AutoCloseable {
   /**
    * Turns the hold invalid, releases the lock and waits up to the client's {@code timeout} for the
    * backend, also on an interrupted thread. A release that fails is retried in the background and
-   * is no error. It does not wait for a {@linkplain MutexOptions#withMinHold minimum hold}.
+   * is no error. It does not wait for a {@linkplain MutexOptions#withMinHold minimum hold}, nor for
+   * the backend if the lock passes straight to another waiter of this client.
    *
    * @throws MutexLostException from the first call only, if the hold had already been lost
    */

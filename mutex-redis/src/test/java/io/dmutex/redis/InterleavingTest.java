@@ -23,12 +23,15 @@ import io.dmutex.spi.Holder;
 import io.dmutex.spi.Limits;
 import io.dmutex.spi.LockRequest;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.Protocol;
 
@@ -94,6 +97,55 @@ class InterleavingTest extends RedisTestBase {
         .isSorted()
         .doesNotHaveDuplicates();
     assertThat(redis.keys(prefix + "a*")).isEmpty();
+  }
+
+  /**
+   * A client passes the lock along three holds, and its requests arrive in any order, and twice.
+   */
+  @ParameterizedTest(name = "seed {0}")
+  @ValueSource(longs = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9})
+  void passesMayBeLateAndRepeated(long seed) {
+    List<Actor> row = new ArrayList<>();
+    for (int i = 0; i < 4; i++) {
+      Actor actor = new Actor();
+      actor.request = new LockRequest("a", "id-" + i, new Holder("host", 1, ""), true, 0);
+      actor.token = ask(actor, Operation.WAIT).number();
+      row.add(actor);
+    }
+    Actor last = row.get(2);
+    Actor next = row.get(3);
+    List<Runnable> requests = new ArrayList<>();
+    AtomicBoolean released = new AtomicBoolean();
+    for (int copy = 0; copy < 2; copy++) {
+      requests.add(() -> pass(row.get(0), row.get(1)));
+      requests.add(() -> pass(row.get(1), last));
+      requests.add(
+          () -> {
+            ask(last, Operation.LEAVE);
+            released.set(true);
+          });
+    }
+    Collections.shuffle(requests, new Random(seed));
+
+    for (Runnable request : requests) {
+      request.run();
+      assertThat(ask(next, Operation.POLL))
+          .isEqualTo(new Answer(released.get() ? GRANTED : QUEUED, next.token));
+    }
+    ask(next, Operation.LEAVE);
+    assertThat(redis.keys(prefix + "a*")).isEmpty();
+  }
+
+  private void pass(Actor from, Actor heir) {
+    StoreRequest pass =
+        new StoreRequest(
+            Operation.PASS,
+            heir.request,
+            heir.token,
+            StoreRequest.Priority.URGENT,
+            0,
+            from.request.id());
+    send(Op.of(pass, layout, "NEW"), /* cached= */ true);
   }
 
   private void arrive(Random random, String id) {
