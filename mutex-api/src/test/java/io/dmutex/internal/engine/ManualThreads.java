@@ -1,17 +1,15 @@
 package io.dmutex.internal.engine;
 
-import io.dmutex.internal.concurrent.Scheduler;
 import io.dmutex.internal.concurrent.Suspensions;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.PriorityQueue;
 import java.util.Queue;
-import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 
 /** Runs all of the engine's work on the test's thread, when the test moves the clock. */
-final class ManualThreads implements EngineThreads, Scheduler {
+final class ManualThreads implements SingleThread {
   private record Timer(long due, long order, Runnable task) {}
 
   private final Queue<Timer> timers =
@@ -47,46 +45,6 @@ final class ManualThreads implements EngineThreads, Scheduler {
     FutureTask<Boolean> future = new FutureTask<>(task, true);
     timers.add(new Timer(elapsed + nanos, scheduled++, future));
     return future;
-  }
-
-  @Override
-  public Scheduler timer() {
-    return this;
-  }
-
-  @Override
-  public Scheduler deadlines() {
-    return timer();
-  }
-
-  @Override
-  public int callbackBacklog() {
-    return 0;
-  }
-
-  @Override
-  public Executor callbacks() {
-    return this;
-  }
-
-  @Override
-  public Executor lossNotices() {
-    return this;
-  }
-
-  @Override
-  public Executor interrupts() {
-    return lossNotices();
-  }
-
-  @Override
-  public Executor leaders() {
-    throw new UnsupportedOperationException("A leader's work needs a real thread");
-  }
-
-  @Override
-  public Executor events() {
-    return this;
   }
 
   @Override

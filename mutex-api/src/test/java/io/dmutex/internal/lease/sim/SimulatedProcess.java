@@ -1,17 +1,15 @@
 package io.dmutex.internal.lease.sim;
 
-import io.dmutex.internal.concurrent.Scheduler;
 import io.dmutex.internal.concurrent.Suspensions;
-import io.dmutex.internal.engine.EngineThreads;
+import io.dmutex.internal.engine.SingleThread;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.Random;
-import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 
 /** A machine with one thread and a clock of its own. It can pause, be suspended and crash. */
-final class SimulatedProcess implements Scheduler, EngineThreads {
+final class SimulatedProcess implements SingleThread {
   private final Timeline time;
   private final long origin;
 
@@ -51,10 +49,6 @@ final class SimulatedProcess implements Scheduler, EngineThreads {
     crashed = true;
   }
 
-  boolean hasCrashed() {
-    return crashed;
-  }
-
   /** Tells whether it has been running without a break for that long. */
   boolean hasRunFor(long nanos) {
     return !crashed && stoppedUntil + nanos <= time.now();
@@ -76,46 +70,6 @@ final class SimulatedProcess implements Scheduler, EngineThreads {
     FutureTask<Void> timer = new FutureTask<>(() -> {}, null);
     fireAt(now() + Math.min(nanos, Long.MAX_VALUE / 8), timer, task);
     return timer;
-  }
-
-  @Override
-  public Scheduler timer() {
-    return this;
-  }
-
-  @Override
-  public Scheduler deadlines() {
-    return this;
-  }
-
-  @Override
-  public int callbackBacklog() {
-    return 0;
-  }
-
-  @Override
-  public Executor callbacks() {
-    return this;
-  }
-
-  @Override
-  public Executor lossNotices() {
-    return this;
-  }
-
-  @Override
-  public Executor interrupts() {
-    return lossNotices();
-  }
-
-  @Override
-  public Executor leaders() {
-    throw new UnsupportedOperationException("A leader's work needs a real thread");
-  }
-
-  @Override
-  public Executor events() {
-    return this;
   }
 
   @Override
