@@ -10,7 +10,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A named lock. Waiters are served in the order they arrived.
+ * A named lock. Waiters are served in the order in which they reach the backend's queue. A client
+ * may send a waiter late: by up to 100 ms if it has others for the name, and by more under
+ * overload. Redlock keeps the order only roughly, and a token ring serves its members in turn.
  *
  * <p>{@link #call} and {@link #asLock()} belong to a thread, and re-enter each other in any order:
  * an inner entry has the same token, its options are ignored, and the outermost releases. A {@link
@@ -21,9 +23,10 @@ import org.jspecify.annotations.Nullable;
  * <p>A waiting call rides out an outage until its {@code maxWait}. It then reports "busy" only if
  * it is known to be queued, and throws {@link MutexUnavailableException} otherwise. A {@code
  * maxWait} of zero means one attempt, bounded by the client's {@code timeout}; a negative one is
- * refused. A short wait that has had no answer runs on for one, up to a second in all. A refusal
- * that waiting cannot cure, such as a wrong password, is thrown at once. A call that ends without a
- * hold leaves nothing behind.
+ * refused. A short wait that has had no answer runs on for one, up to a second in all, or up to
+ * {@code timeout} while the client makes its first connection. A refusal that waiting cannot cure,
+ * such as a wrong password, is thrown at once. A call that ends without a hold leaves nothing
+ * behind.
  *
  * <p>Its holds are exclusive, unless it comes from {@link #shared()} or {@link
  * MutexClient#semaphore}. All three forms of one name wait in one queue. A thread may re-enter a
@@ -46,8 +49,8 @@ public interface Mutex {
   Hold acquire(Duration maxWait) throws InterruptedException;
 
   /**
-   * Takes the lock if nobody holds or wants it. An interrupt does not disturb the call and stays
-   * set.
+   * Takes the lock, or a share or permit of it, if that needs no wait behind a holder or a waiter.
+   * An interrupt does not disturb the call and stays set.
    *
    * @return the hold, or empty if the lock is busy and for no other reason
    * @throws MutexUnavailableException if the backend did not answer within {@code timeout}

@@ -1,4 +1,4 @@
-/** Real Redis and ZooKeeper servers for tests, from containers or from this machine. */
+/** Real Redis, ZooKeeper and PostgreSQL servers for tests, in containers or as local processes. */
 @NullMarked
 package io.dmutex.testkit.server;
 
