@@ -2,9 +2,11 @@ package io.dmutex.zookeeper;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
+import io.dmutex.MutexLostException;
 import io.dmutex.MutexOptions;
 import io.dmutex.testkit.proxy.FaultProxy;
 import java.time.Duration;
@@ -44,19 +46,17 @@ class LocalPassTest extends ZooKeeperTestBase {
     awaitAnswers();
     proxy.stall();
 
-    List<CompletableFuture<?>> releases = new ArrayList<>();
     for (CompletableFuture<Hold> waiter : group) {
       assertThat(waiter).isNotDone();
-      releases.add(hold.releaseAsync());
+      get(hold.releaseAsync());
       Hold next = get(waiter);
       assertThat(next.fencingToken()).isGreaterThan(hold.fencingToken());
       assertThat(hold.isValid()).isFalse();
       hold = next;
     }
 
-    assertThat(releases).noneMatch(CompletableFuture::isDone);
     proxy.heal();
-    get(releases.get(releases.size() - 1));
+    awaitAnswers();
     assertThat(client().admin().inspect("a").orElseThrow().holdId()).isEqualTo(hold.id());
     CompletableFuture<Throwable> told = slowListenerOf(hold);
     assertThat(client().admin().breakHold("a", hold.id())).isTrue();
@@ -76,6 +76,20 @@ class LocalPassTest extends ZooKeeperTestBase {
     assertThat(second).isNotDone();
     outsider().delete().forPath(foreign);
     assertThat(get(second).fencingToken()).isGreaterThan(first.fencingToken());
+  }
+
+  @Test
+  void aReleaseReportsALossThatLetAForeignNodeHold() throws Exception {
+    Hold first = client.mutex("a").acquire(PATIENCE);
+    String foreign = createSequential(path + "/_c_curator-lock-", "");
+    CompletableFuture<Hold> second = queue(client, "a");
+    awaitAnswers();
+    outsider().delete().forPath(nodeOf(first, path));
+    outsider().delete().forPath(foreign);
+    awaitAnswers();
+
+    assertThatThrownBy(first::close).isInstanceOf(MutexLostException.class);
+    assertThat(get(second).isValid()).isTrue();
   }
 
   @Test
@@ -117,14 +131,14 @@ class LocalPassTest extends ZooKeeperTestBase {
     CompletableFuture<Hold> other = queue(client(), "a");
     awaitAnswers();
     proxy.cut();
-    CompletableFuture<?> release = first.releaseAsync();
+    get(first.releaseAsync());
     Hold passed = get(second);
 
     proxy.refuse();
     proxy.heal();
 
-    get(release);
-    assertThat(client.admin().inspect("a").orElseThrow().holdId()).isEqualTo(passed.id());
+    MutexClient direct = client();
+    await().until(() -> direct.admin().inspect("a").orElseThrow().holdId().equals(passed.id()));
     assertThat(other).isNotDone();
     passed.close();
     assertThat(get(other).fencingToken()).isGreaterThan(passed.fencingToken());

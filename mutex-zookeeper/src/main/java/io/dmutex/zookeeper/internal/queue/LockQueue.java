@@ -177,11 +177,10 @@ final class LockQueue {
       } else if (state == State.UNSENT) {
         current.finish(this);
       } else if (state != State.CREATING) {
-        Entry next = current.firstWaiter();
-        boolean mayPassOn = state == State.HOLDING && request.isExclusive() && minHold == null;
+        Entry heir = current.heirOf(this);
         current.leave(this);
         current.advance();
-        if (mayPassOn && next != null && next.state == State.HOLDING) {
+        if (heir != null && heir.state == State.HOLDING) {
           listener.passedOn();
         }
       }
@@ -504,6 +503,17 @@ final class LockQueue {
     return before != null && before.getKey().sequence() + 1 == entry.node().sequence()
         ? before.getValue()
         : null;
+  }
+
+  /**
+   * Returns the waiter whose grant lets this entry's release return early, or null. With a node
+   * between the two, only the delete's reply shows that no other client has held meanwhile.
+   */
+  private @Nullable Entry heirOf(Entry entry) {
+    Entry next = firstWaiter();
+    boolean mayPassOn =
+        entry.state == State.HOLDING && entry.request.isExclusive() && entry.minHold == null;
+    return mayPassOn && next != null && entry.equals(ownEntryRightAhead(next)) ? next : null;
   }
 
   /** Tells whether the lock is likely to pass to it from an entry of this client. */
