@@ -113,7 +113,7 @@ final class Acquisition {
             && lock.limit() == Limits.EXCLUSIVE
             && lock.minHoldMillis() == 0
             && engine.backend.passesLocally();
-    return mayInherit ? maxWait() / 10 : 0;
+    return mayInherit ? nanosLeft() / 10 : 0;
   }
 
   long nanosLeft() {
