@@ -33,11 +33,6 @@ final class Pauses {
     return covered(span -> !span.scheduled(), from, to);
   }
 
-  /** Returns for how much of a stretch either was the case. */
-  long ofMachineOr(String worker, long from, long to) {
-    return covered(span -> !span.scheduled() || span.process().equals(worker), from, to);
-  }
-
   private long covered(Predicate<Span> counts, long from, long to) {
     long total = 0;
     long reached = from;
