@@ -13,11 +13,14 @@ import io.lettuce.core.output.NestedMultiOutput;
 import io.lettuce.core.protocol.AsyncCommand;
 import io.lettuce.core.protocol.CommandArgs;
 import io.lettuce.core.protocol.CommandType;
+import io.netty.channel.EventLoop;
 import java.nio.channels.ClosedChannelException;
+import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** One of Lettuce's connections. It ends at the first disconnect. */
 final class LettuceConnection implements Connection {
@@ -25,10 +28,18 @@ final class LettuceConnection implements Connection {
 
   private final StatefulConnection<byte[], byte[]> connection;
   private final CompletableFuture<Void> gone = new CompletableFuture<>();
+  private final Collection<EventLoop> eventLoops;
   private boolean closed;
 
-  LettuceConnection(StatefulConnection<byte[], byte[]> connection, Runnable onClosed) {
+  /** The one that serves this connection. It is known from the first reply, which arrives on it. */
+  private volatile @Nullable EventLoop eventLoop;
+
+  LettuceConnection(
+      StatefulConnection<byte[], byte[]> connection,
+      Collection<EventLoop> eventLoops,
+      Runnable onClosed) {
     this.connection = connection;
+    this.eventLoops = eventLoops;
     connection.addListener(
         new RedisConnectionStateListener() {
           @Override
@@ -52,9 +63,29 @@ final class LettuceConnection implements Connection {
                 CommandType.valueOf(command.name()), new NestedMultiOutput<>(BYTES), arguments));
     return ifOpen(
         () -> {
-          connection.dispatch(reply);
-          return reply;
+          EventLoop loop = eventLoop;
+          if (loop != null) {
+            // Netty queues other threads' writes, and would let the loop's own overtake them.
+            loop.execute(() -> dispatch(reply));
+            return reply;
+          }
+          CompletionStage<List<Object>> first =
+              reply.whenComplete((values, thrown) -> noteEventLoop());
+          dispatch(reply);
+          return first;
         });
+  }
+
+  private void dispatch(AsyncCommand<byte[], byte[], List<Object>> command) {
+    try {
+      connection.dispatch(command);
+    } catch (RuntimeException e) {
+      command.completeExceptionally(e);
+    }
+  }
+
+  private void noteEventLoop() {
+    eventLoops.stream().filter(EventLoop::inEventLoop).forEach(loop -> eventLoop = loop);
   }
 
   /** Sends a request, but none after {@link #close}: Lettuce's threads may have ended by then. */

@@ -30,6 +30,7 @@ import io.lettuce.core.resource.ClientResources;
 import io.lettuce.core.resource.NettyCustomizer;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
+import io.netty.channel.EventLoop;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.EventExecutor;
 import java.io.IOException;
@@ -37,8 +38,10 @@ import java.nio.channels.ClosedChannelException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
@@ -55,6 +58,8 @@ abstract class LettuceDriver implements Driver {
   /** Includes those of dials under way, which Lettuce's own shutdown overlooks. */
   private final OpenSockets channels = new OpenSockets();
 
+  private final Set<EventLoop> eventLoops = ConcurrentHashMap.newKeySet();
+
   /** One for each dial, until it has failed or its connection is gone. */
   private final Queue<CompletableFuture<Void>> unfinished = new ConcurrentLinkedQueue<>();
 
@@ -67,7 +72,7 @@ abstract class LettuceDriver implements Driver {
     connectTimeout = Duration.ofNanos(intervals.connectTimeout());
     resources =
         network
-            .nettyCustomizer(new ChannelTracker(customizer, channels))
+            .nettyCustomizer(new ChannelTracker(customizer, channels, eventLoops))
             .threadFactoryProvider(
                 pool -> threads.watching(new DefaultThreadFactory("dmutex-" + pool, true)))
             // It would time every command if Micrometer's libraries were on the class path.
@@ -188,7 +193,7 @@ abstract class LettuceDriver implements Driver {
       if (!dialed.isDone()) {
         throw new ClosedChannelException();
       }
-      line = track(new LettuceConnection(dialed.join(), onClosed), finished);
+      line = track(new LettuceConnection(dialed.join(), eventLoops, onClosed), finished);
       return new Opened<>(dialed.join(), line);
     } catch (IOException | RuntimeException e) {
       throw LettuceConnection.failure(e);
@@ -244,7 +249,8 @@ abstract class LettuceDriver implements Driver {
 
   private record Opened<C>(C connection, LettuceConnection line) {}
 
-  private record ChannelTracker(NettyCustomizer next, OpenSockets channels)
+  private record ChannelTracker(
+      NettyCustomizer next, OpenSockets channels, Set<EventLoop> eventLoops)
       implements NettyCustomizer {
     @Override
     public void afterBootstrapInitialized(Bootstrap bootstrap) {
@@ -255,6 +261,7 @@ abstract class LettuceDriver implements Driver {
     @SuppressWarnings("FutureReturnValueIgnored") // Netty returns futures for chaining.
     public void afterChannelInitialized(Channel channel) {
       next.afterChannelInitialized(channel);
+      eventLoops.add(channel.eventLoop());
       Closer closer = channel::close;
       channel.closeFuture().addListener(closed -> channels.remove(closer));
       channels.add(closer);
