@@ -26,7 +26,8 @@ final class Gauge {
 
   /** Notes by how much the heap and the threads have grown. */
   void weigh() {
-    threads = ThisJvm.threads() - threadsBefore;
+    // Idle threads of an earlier trial may have ended meanwhile.
+    threads = Math.max(0, ThisJvm.threads() - threadsBefore);
     heapBytes = ThisJvm.liveHeap() - heapBefore;
   }
 

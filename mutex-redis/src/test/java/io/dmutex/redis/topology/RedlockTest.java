@@ -90,6 +90,12 @@ class RedlockTest extends ClientTestBase {
       Hold warm = client.mutex("a").acquire(PATIENCE);
       servers.forEach(server -> awaitSealOn(server, warm));
       warm.close();
+      // That waits only for a majority, and the delay below must not catch the last release.
+      await()
+          .until(
+              () ->
+                  servers.stream()
+                      .allMatch(server -> server.command("EXISTS", "dmutex:a").contains("0")));
       route.faults().delay(Direction.TO_SERVER, Duration.ofMillis(100));
       route.to(nearest).heal();
       route.faults().delay(Direction.TO_CLIENT, Duration.ofMillis(100));
