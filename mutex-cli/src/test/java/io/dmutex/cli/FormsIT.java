@@ -57,8 +57,10 @@ class FormsIT extends CliTestBase {
     try (Hold first = permit.acquire(PATIENCE)) {
       String table =
           run(REDIS.uri(), "\"$DMUTEX\" status $LOCK", "-n", "--permits", "2").endsQuietly(0);
-      assertThat(table).containsPattern(" WAITERS +FORM +MIN-HOLD-LEFT\n");
-      assertThat(table.lines().skip(1)).hasSize(2).allMatch(row -> row.matches(".* permits=2 +-"));
+      assertThat(table).containsPattern(" WAITERS +FORM +MIN-HOLD-LEFT +THREAD\n");
+      assertThat(table.lines().skip(1))
+          .hasSize(2)
+          .allMatch(row -> row.matches(".* permits=2 +- +\\S+"));
 
       Hold second = permit.acquire(PATIENCE);
       run(REDIS.uri(), "true", "-n", "--permits=2").fails(75);
