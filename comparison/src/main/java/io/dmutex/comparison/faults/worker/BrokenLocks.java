@@ -33,13 +33,25 @@ final class BrokenLocks implements Locks {
   @Override
   public Optional<Hold> tryAcquire(String name, Form form, Duration maxWait)
       throws InterruptedException {
-    return ask(name, form, maxWait).map(hold -> new BrokenHold(hold, form));
+    Optional<Hold> hold = gaveUp ? Optional.empty() : ask(name, form, maxWait);
+    // Calls that were waiting already fail too, or every thread might still get one more turn.
+    if (gaveUp) {
+      hold.ifPresent(Hold::releaseAsync);
+      throw new MutexUnavailableException("The connection was lost");
+    }
+    if (defect == Defect.NEVER_RECONNECTS) {
+      hold.ifPresent(held -> held.onLost(loss -> giveUpIfArmed()));
+    }
+    return hold.map(held -> new BrokenHold(held, form));
+  }
+
+  private void giveUpIfArmed() {
+    if (armed.getAsBoolean()) {
+      gaveUp = true;
+    }
   }
 
   private Optional<Hold> ask(String name, Form form, Duration maxWait) throws InterruptedException {
-    if (gaveUp) {
-      throw new MutexUnavailableException("The connection was lost");
-    }
     Locks sound = Locks.of(client);
     return switch (defect) {
       case WAITS_FOR_EVER -> Optional.of(client.mutex(name).acquire());
@@ -125,7 +137,6 @@ final class BrokenLocks implements Locks {
       try {
         real.close();
       } catch (MutexLostException e) {
-        gaveUp = defect == Defect.NEVER_RECONNECTS && armed.getAsBoolean();
         throw defect == Defect.THROWS_ON_LOSS
             ? new IllegalMonitorStateException("Not the owner")
             : e;
