@@ -72,7 +72,10 @@ class SubjectTest {
           Tally tally = new Round(workload, Duration.ofMillis(100)).run(clients);
 
           assertThat(tally.overlaps()).as("%s", workload).isZero();
-          assertThat(site.proxies().get(0).traffic().requests()).isGreaterThan(tally.grants());
+          // Where a client has several threads, one request may serve many grants.
+          if (workload == Workload.CONTENDED) {
+            assertThat(site.proxies().get(0).traffic().requests()).isGreaterThan(tally.grants());
+          }
         }
       }
     }
