@@ -26,11 +26,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class FenceTest extends PostgresTestBase {
-  @Test
-  void aHoldThatIsClosedFirstKeepsItsSuccessorOutUntilTheCommit() throws Exception {
+  @ParameterizedTest(name = "successor in the same client: {0}")
+  @ValueSource(booleans = {false, true})
+  void aHoldThatIsClosedFirstKeepsItsSuccessorOutUntilTheCommit(boolean sameClient)
+      throws Exception {
     MutexClient client = client("lease=1h");
     Hold hold = client.mutex("a").acquire(PATIENCE);
-    CompletableFuture<Hold> next = queue(client("lease=1h"), "a");
+    CompletableFuture<Hold> next = queue(sameClient ? client : client("lease=1h"), "a");
     Connection transaction = transaction();
 
     PostgresFence.check(transaction, hold);
@@ -40,22 +42,6 @@ class FenceTest extends PostgresTestBase {
     assertThat(next).isNotDone();
     transaction.commit();
     assertThat(get(next).fencingToken()).isGreaterThan(hold.fencingToken());
-  }
-
-  @Test
-  void soItDoesASuccessorInItsOwnClient() throws Exception {
-    MutexClient client = client("lease=1h");
-    Hold hold = client.mutex("a").acquire(PATIENCE);
-    CompletableFuture<Hold> next = queue(client, "a");
-    Connection transaction = transaction();
-
-    PostgresFence.check(transaction, hold);
-    hold.close();
-
-    assertThat(client.mutex("a").tryAcquire(Duration.ofMillis(300))).isEmpty();
-    assertThat(next).isNotDone();
-    transaction.commit();
-    get(next);
   }
 
   @Test

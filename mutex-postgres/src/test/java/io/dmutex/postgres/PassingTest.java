@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
 import io.dmutex.testkit.proxy.FaultProxy;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -23,25 +22,9 @@ class PassingTest extends PostgresTestBase {
         Stream.generate(() -> client.mutex("a").acquireAsync(PATIENCE)).limit(6).toList();
     await().until(() -> waiters(client, "a") == row.size());
     CompletableFuture<Hold> last = queue(other, "a");
-    first.close();
-    get(row.get(0));
 
-    network.stall();
-    List<CompletableFuture<Void>> releases = new ArrayList<>();
-    List<Long> tokens = new ArrayList<>(List.of(first.fencingToken()));
-    for (CompletableFuture<Hold> next : row) {
-      tokens.add(get(next).fencingToken());
-      releases.add(get(next).releaseAsync());
-    }
-    CompletableFuture<Void> lastRelease = releases.remove(releases.size() - 1);
-    assertThat(releases).allSatisfy(release -> assertThat(release).succeedsWithin(PATIENCE));
-    assertThat(lastRelease).as("the release that passes nothing on").isNotDone();
-    assertThat(last).isNotDone();
-    network.heal();
-    tokens.add(get(last).fencingToken());
+    assertPassesAlongWhileStalled(network, first, row, last);
 
-    assertThat(tokens).isSorted().doesNotHaveDuplicates();
-    get(last).close();
     assertThat(number("select count(*) from #.attempts")).isZero();
   }
 

@@ -11,7 +11,6 @@ import io.dmutex.MutexOptions;
 import io.dmutex.testkit.proxy.Direction;
 import io.dmutex.testkit.proxy.FaultProxy;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -28,25 +27,9 @@ class PassingTest extends RedisTestBase {
     Hold first = other.mutex("a").acquire(PATIENCE);
     List<CompletableFuture<Hold>> row = Stream.generate(() -> queue(client, "a")).limit(4).toList();
     CompletableFuture<Hold> last = queue(other, "a");
-    first.close();
-    get(row.get(0));
 
-    network.stall();
-    List<CompletableFuture<Void>> releases = new ArrayList<>();
-    List<Long> tokens = new ArrayList<>(List.of(first.fencingToken()));
-    for (CompletableFuture<Hold> next : row) {
-      tokens.add(get(next).fencingToken());
-      releases.add(get(next).releaseAsync());
-    }
-    CompletableFuture<Void> lastRelease = releases.remove(releases.size() - 1);
-    assertThat(releases).allSatisfy(release -> assertThat(release).succeedsWithin(PATIENCE));
-    assertThat(lastRelease).as("the release that passes nothing on").isNotDone();
-    assertThat(last).isNotDone();
-    network.heal();
-    tokens.add(get(last).fencingToken());
+    assertPassesAlongWhileStalled(network, first, row, last);
 
-    assertThat(tokens).isSorted().doesNotHaveDuplicates();
-    get(last).close();
     assertThat(outsider().keys(prefix + "a*")).isEmpty();
   }
 

@@ -5,8 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
 import io.dmutex.MutexInfo;
+import io.dmutex.testkit.proxy.Faults;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.TimeUnit;
@@ -68,6 +71,34 @@ public abstract class ClientTestBase {
     try (Hold hold = get(second)) {
       assertThat(hold.fencingToken()).isGreaterThan(first.fencingToken());
     }
+  }
+
+  /**
+   * Releases the first hold, and has the lock pass along one client's row of waiters while its
+   * network stalls. The last waiter is another client's, and must be served only afterwards.
+   */
+  protected static void assertPassesAlongWhileStalled(
+      Faults network, Hold first, List<CompletableFuture<Hold>> row, CompletableFuture<Hold> last)
+      throws Exception {
+    first.close();
+    get(row.get(0));
+
+    network.stall();
+    List<CompletableFuture<Void>> releases = new ArrayList<>();
+    List<Long> tokens = new ArrayList<>(List.of(first.fencingToken()));
+    for (CompletableFuture<Hold> next : row) {
+      tokens.add(get(next).fencingToken());
+      releases.add(get(next).releaseAsync());
+    }
+    CompletableFuture<Void> lastRelease = releases.remove(releases.size() - 1);
+    assertThat(releases).allSatisfy(release -> assertThat(release).succeedsWithin(PATIENCE));
+    assertThat(lastRelease).as("the release that passes nothing on").isNotDone();
+    assertThat(last).isNotDone();
+    network.heal();
+    tokens.add(get(last).fencingToken());
+
+    assertThat(tokens).isSorted().doesNotHaveDuplicates();
+    get(last).close();
   }
 
   /** Has the resource closed after the test. */
