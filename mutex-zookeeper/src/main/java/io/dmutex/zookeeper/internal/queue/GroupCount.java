@@ -1,6 +1,5 @@
 package io.dmutex.zookeeper.internal.queue;
 
-import io.dmutex.zookeeper.internal.queue.LockQueue.Entry;
 import io.dmutex.zookeeper.internal.session.Pipeline;
 import java.util.LinkedHashSet;
 import java.util.List;

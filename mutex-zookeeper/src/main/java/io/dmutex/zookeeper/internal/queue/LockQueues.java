@@ -8,7 +8,6 @@ import io.dmutex.zookeeper.internal.format.Layout;
 import io.dmutex.zookeeper.internal.format.NodeName;
 import io.dmutex.zookeeper.internal.marker.MarkerTracker;
 import io.dmutex.zookeeper.internal.minhold.OwnMinHolds;
-import io.dmutex.zookeeper.internal.queue.LockQueue.Entry;
 import io.dmutex.zookeeper.internal.session.Pipeline;
 import io.dmutex.zookeeper.internal.session.Session;
 import java.util.HashMap;
