@@ -3,7 +3,7 @@ package io.dmutex.spring.internal.call;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.dmutex.spring.internal.hold.HoldScope;
-import io.dmutex.spring.internal.hold.HoldView;
+import io.dmutex.spring.internal.hold.MethodHold;
 import io.dmutex.spring.internal.hold.ThreadHolds;
 import io.dmutex.spring.internal.method.ResultKind;
 import java.util.Optional;
@@ -32,7 +32,7 @@ final class BlockingCall {
     HoldScope transaction = call.scopeOfThreadsTransaction();
     LockedInvocation invocation = begin(call, transaction == null ? new HoldScope() : transaction);
     boolean returnsStage = call.method().kind() == ResultKind.STAGE;
-    HoldView hold;
+    MethodHold hold;
     try {
       hold = await(call, invocation);
     } catch (InterruptedException | RuntimeException refusal) {
@@ -75,7 +75,7 @@ final class BlockingCall {
   }
 
   /** Returns null if the call is to be skipped. */
-  static @Nullable HoldView await(Call call, LockedInvocation invocation)
+  static @Nullable MethodHold await(Call call, LockedInvocation invocation)
       throws InterruptedException {
     try {
       return invocation.acquire();
@@ -93,7 +93,7 @@ final class BlockingCall {
   }
 
   private static @Nullable Object leaveAtEndOf(
-      @Nullable Object result, Call call, LockedInvocation invocation, HoldView hold) {
+      @Nullable Object result, Call call, LockedInvocation invocation, MethodHold hold) {
     if (result instanceof CompletionStage<?> stage) {
       // Only a stage that was not declared can be refused here. Its work has begun, so it keeps
       // the lock all the same.
@@ -143,7 +143,7 @@ final class BlockingCall {
   }
 
   /** A plain future takes no callback, and its work may have begun, so this thread waits for it. */
-  private static void awaitWhileHeld(Future<?> future, HoldView hold) {
+  private static void awaitWhileHeld(Future<?> future, MethodHold hold) {
     boolean interrupted = false;
     while (!future.isDone() && hold.isValid()) {
       try {

@@ -5,7 +5,7 @@ import io.dmutex.MutexClient;
 import io.dmutex.internal.engine.ReentrantMutex;
 import io.dmutex.internal.text.Names;
 import io.dmutex.spring.internal.hold.HoldScope;
-import io.dmutex.spring.internal.hold.HoldView;
+import io.dmutex.spring.internal.hold.MethodHold;
 import io.dmutex.spring.internal.hold.ThreadHolds;
 import io.dmutex.spring.internal.lifecycle.RunningCalls;
 import io.dmutex.spring.internal.method.LockedMethod;
@@ -69,7 +69,7 @@ public record Call(
   }
 
   /** Runs the body on this thread. A publisher's runs once for each subscriber. */
-  @Nullable Object proceed(HoldView hold) throws Throwable {
+  @Nullable Object proceed(MethodHold hold) throws Throwable {
     ThreadHolds.push(hold);
     try {
       // Aspects find their call in a thread-local, which the proxy sets only until it returns.

@@ -6,7 +6,7 @@ import io.dmutex.MutexLostException;
 import io.dmutex.MutexTimeoutException;
 import io.dmutex.internal.engine.ReentrantMutex;
 import io.dmutex.spring.internal.hold.HoldScope;
-import io.dmutex.spring.internal.hold.HoldView;
+import io.dmutex.spring.internal.hold.MethodHold;
 import io.dmutex.spring.internal.method.ResultKind;
 import java.time.Duration;
 import java.util.List;
@@ -32,7 +32,7 @@ final class LockedInvocation {
   private final HoldScope scope;
   private final List<String> missing;
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
-  private @Nullable HoldView view;
+  private @Nullable MethodHold view;
   private boolean isBehindItsThread;
   private boolean isAsync;
   private boolean running;
@@ -49,7 +49,7 @@ final class LockedInvocation {
   /**
    * Waits on this thread for the names that it lacks. Returns null if the call is to be skipped.
    */
-  @Nullable HoldView acquire() throws InterruptedException {
+  @Nullable MethodHold acquire() throws InterruptedException {
     try {
       if (missing.isEmpty()) {
         return adopt(null);
@@ -70,8 +70,8 @@ final class LockedInvocation {
   }
 
   /** Waits without a thread. Gives null if the call is to be skipped; cancelling withdraws. */
-  CompletableFuture<@Nullable HoldView> acquireAsync() {
-    CompletableFuture<@Nullable HoldView> result = new CompletableFuture<>();
+  CompletableFuture<@Nullable MethodHold> acquireAsync() {
+    CompletableFuture<@Nullable MethodHold> result = new CompletableFuture<>();
     CompletableFuture<? extends @Nullable Hold> grant = request();
     result.whenComplete((held, failure) -> grant.cancel(false));
     grant.whenComplete(
@@ -197,7 +197,7 @@ final class LockedInvocation {
   }
 
   /** Returns null for a grant that comes after the call was given up. */
-  private synchronized @Nullable HoldView adopt(@Nullable Hold hold) {
+  private synchronized @Nullable MethodHold adopt(@Nullable Hold hold) {
     if (left) {
       if (hold != null) {
         hold.releaseAsync();

@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.dmutex.MutexTimeoutException;
 import io.dmutex.spring.internal.hold.HoldScope;
-import io.dmutex.spring.internal.hold.HoldView;
+import io.dmutex.spring.internal.hold.MethodHold;
 import io.dmutex.spring.internal.hold.SubscriberHolds;
 import io.dmutex.spring.internal.method.ResultKind;
 import io.dmutex.spring.internal.transaction.ReactiveTransactions;
@@ -46,7 +46,7 @@ public final class ReactiveCall {
    * comes within the time that the hold has left, the lock is released.
    */
   static Object coverUndeclared(
-      Call call, LockedInvocation invocation, HoldView hold, Object publisher) {
+      Call call, LockedInvocation invocation, MethodHold hold, Object publisher) {
     ResultKind kind = ResultKind.ofValue(publisher);
     Disposable expiry =
         Schedulers.parallel()
@@ -78,7 +78,7 @@ public final class ReactiveCall {
       }
     }
     ThreadLocals subscribers = ThreadLocals.capture();
-    Function<HoldView, Flux<Object>> body =
+    Function<MethodHold, Flux<Object>> body =
         hold -> {
           Flux<Object> result = publisherOf(() -> callers.call(() -> resultOf(call, hold)));
           return Flux.from(subscriber -> subscribers.run(() -> result.subscribe(subscriber)));
@@ -102,9 +102,9 @@ public final class ReactiveCall {
             });
   }
 
-  private static @Nullable HoldView awaitOnThread(Call call, LockedInvocation invocation)
+  private static @Nullable MethodHold awaitOnThread(Call call, LockedInvocation invocation)
       throws InterruptedException {
-    HoldView hold = BlockingCall.await(call, invocation);
+    MethodHold hold = BlockingCall.await(call, invocation);
     if (hold != null) {
       invocation.requireOutermost();
       invocation.continueAsync();
@@ -116,8 +116,8 @@ public final class ReactiveCall {
    * Waits without a thread. If the subscribing thread has the lock, this queues behind it; should
    * that thread then block on the result, the time-out says so.
    */
-  private static Mono<HoldView> queue(Call call, LockedInvocation invocation) {
-    Mono<HoldView> grant = Mono.fromFuture(invocation.acquireAsync());
+  private static Mono<MethodHold> queue(Call call, LockedInvocation invocation) {
+    Mono<MethodHold> grant = Mono.fromFuture(invocation.acquireAsync());
     return !invocation.isBehindItsThread()
         ? grant
         : grant.onErrorMap(
@@ -133,9 +133,9 @@ public final class ReactiveCall {
   private static Flux<Object> whenGranted(
       Call call,
       LockedInvocation invocation,
-      Mono<HoldView> grant,
-      Function<HoldView, Flux<Object>> body) {
-    Mono<HoldView> skip =
+      Mono<MethodHold> grant,
+      Function<MethodHold, Flux<Object>> body) {
+    Mono<MethodHold> skip =
         publisherOf(() -> call.precheck().throughGuards(call))
             .onErrorComplete(Precheck::reachedBody)
             .then(Mono.empty());
@@ -151,7 +151,7 @@ public final class ReactiveCall {
 
   /** Leaves when the body has ended. A loss cancels the body, and leaving then reports it. */
   private static Flux<Object> underLock(
-      ResultKind kind, LockedInvocation invocation, HoldView hold, Flux<Object> body) {
+      ResultKind kind, LockedInvocation invocation, MethodHold hold, Flux<Object> body) {
     Flux<Object> work =
         body.takeUntilOther(Mono.create(sink -> hold.onLost(sink::success)))
             .contextWrite(context -> SubscriberHolds.with(context, hold))
@@ -162,7 +162,7 @@ public final class ReactiveCall {
     return new DelayedCancel(work, kind, hold);
   }
 
-  private static Object resultOf(Call call, HoldView hold) throws Throwable {
+  private static Object resultOf(Call call, MethodHold hold) throws Throwable {
     Object result = call.proceed(hold);
     if (result == null) {
       throw call.returnedNull();

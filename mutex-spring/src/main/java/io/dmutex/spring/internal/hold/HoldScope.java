@@ -42,7 +42,7 @@ public final class HoldScope {
   /** The names of the futures and publishers that have not ended. */
   private final List<String> async = new ArrayList<>();
 
-  private final Map<HoldView, CompletableFuture<Void>> cancelled = new HashMap<>();
+  private final Map<MethodHold, CompletableFuture<Void>> cancelled = new HashMap<>();
   private int threadTransactions;
   private int reactiveTransactions;
 
@@ -53,7 +53,7 @@ public final class HoldScope {
   }
 
   /** Returns the hold for a leader's work. Its scope never ends, since the engine releases it. */
-  public static HoldView viewOfTerm(String name, int limit, Hold hold) {
+  public static MethodHold viewOfTerm(String name, int limit, Hold hold) {
     HoldScope scope = new HoldScope();
     scope.enter(List.of(name), /* isAsync= */ false);
     scope.keep(List.of(name), limit, hold);
@@ -112,10 +112,10 @@ public final class HoldScope {
   }
 
   /** Returns the hold for the body of a call that has all of its names. */
-  public synchronized HoldView view(List<String> names) {
+  public synchronized MethodHold view(List<String> names) {
     Map<String, Hold> holds = new LinkedHashMap<>();
     names.forEach(name -> holds.put(name, kept.get(name)));
-    return new HoldView(this, holds);
+    return new MethodHold(this, holds);
   }
 
   /**
@@ -144,12 +144,12 @@ public final class HoldScope {
   }
 
   /** Notes a call whose body runs on although its subscriber has cancelled. */
-  public synchronized void addCancelled(HoldView call, CompletableFuture<Void> end) {
+  public synchronized void addCancelled(MethodHold call, CompletableFuture<Void> end) {
     cancelled.put(call, end);
   }
 
   /** Returns the end of each such call. */
-  public synchronized Map<HoldView, CompletableFuture<Void>> cancelled() {
+  public synchronized Map<MethodHold, CompletableFuture<Void>> cancelled() {
     return Map.copyOf(cancelled);
   }
 

@@ -11,13 +11,13 @@ public final class SubscriberHolds {
   private SubscriberHolds() {}
 
   /** Returns the holds in a subscriber's context, the outermost first. */
-  public static List<HoldView> in(ContextView context) {
-    return context.<List<HoldView>>getOrEmpty(SubscriberHolds.class).orElse(List.of());
+  public static List<MethodHold> in(ContextView context) {
+    return context.<List<MethodHold>>getOrEmpty(SubscriberHolds.class).orElse(List.of());
   }
 
   /** Returns the context for a body that runs under one more hold. */
-  public static Context with(Context context, HoldView hold) {
-    List<HoldView> all = Stream.concat(in(context).stream(), Stream.of(hold)).toList();
+  public static Context with(Context context, MethodHold hold) {
+    List<MethodHold> all = Stream.concat(in(context).stream(), Stream.of(hold)).toList();
     return context.put(Hold.class, hold).put(SubscriberHolds.class, all);
   }
 }

@@ -26,8 +26,8 @@ public final class ThreadHolds {
   }
 
   /** Returns the holds, the innermost first. */
-  public static Stream<HoldView> all() {
-    return frames().filter(Frame::annotated).map(frame -> (HoldView) frame.hold());
+  public static Stream<MethodHold> all() {
+    return frames().filter(Frame::annotated).map(frame -> (MethodHold) frame.hold());
   }
 
   /** Returns {@link #all} and the holds of {@link #pushGiven}, the innermost first. */
@@ -36,7 +36,7 @@ public final class ThreadHolds {
   }
 
   /** Notes that a body begins. */
-  public static void push(HoldView hold) {
+  public static void push(MethodHold hold) {
     TOP.set(new Frame(hold, /* annotated= */ true, TOP.get()));
   }
 

@@ -17,12 +17,12 @@ import java.util.stream.Stream;
  * The hold that a method's body sees: exactly its names, even where a transaction took some of them
  * earlier and among others.
  */
-public final class HoldView implements Hold, Grant.Source {
+public final class MethodHold implements Hold, Grant.Source {
   private final HoldScope scope;
   private final Map<String, Hold> byName;
 
   /** Takes the holds in lock order. */
-  HoldView(HoldScope scope, Map<String, Hold> byName) {
+  MethodHold(HoldScope scope, Map<String, Hold> byName) {
     this.scope = scope;
     this.byName = byName;
   }
