@@ -66,22 +66,15 @@ public interface Backend extends AutoCloseable {
   }
 
   /** Describes a name's first living waiters, in order. The limit also bounds the server's work. */
-  default CompletableFuture<List<MutexWaiter>> waiters(String name, int limit) {
-    return CompletableFuture.failedFuture(
-        new UnsupportedOperationException("it cannot list waiters"));
-  }
-
-  /** Describes up to {@code limit} held names that start with the prefix, in any order. */
-  CompletableFuture<List<MutexInfo>> list(String prefix, int limit);
+  CompletableFuture<List<MutexWaiter>> waiters(String name, int limit);
 
   /**
-   * Does the same, for a backend whose listing may take longer than the time-out.
+   * Describes up to {@code limit} held names that start with the prefix, in any order.
    *
-   * @param onProgress to be called for each step; the engine waits for as long as those go on
+   * @param onProgress for a listing that may outlast the time-out: the engine waits for as long as
+   *     each step calls it
    */
-  default CompletableFuture<List<MutexInfo>> list(String prefix, int limit, Runnable onProgress) {
-    return list(prefix, limit);
-  }
+  CompletableFuture<List<MutexInfo>> list(String prefix, int limit, Runnable onProgress);
 
   /**
    * Revokes that hold if it has the name, and tells whether it did. Its renewals fail from then on,

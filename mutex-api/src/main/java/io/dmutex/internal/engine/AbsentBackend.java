@@ -32,7 +32,7 @@ record AbsentBackend(Timing timing, String describe) implements Backend {
   }
 
   @Override
-  public CompletableFuture<List<MutexInfo>> list(String prefix, int limit) {
+  public CompletableFuture<List<MutexInfo>> list(String prefix, int limit, Runnable onProgress) {
     return CompletableFuture.failedFuture(outage());
   }
 

@@ -109,10 +109,10 @@ final class Blockers {
           .thenRun(
               () -> {
                 holder.cancel(false);
-                answer.complete(
-                    holder.isCompletedExceptionally()
-                        ? ""
-                        : holder.join().map(Blockers::sentence).orElse(""));
+                holder
+                    .thenApply(found -> found.map(Blockers::sentence).orElse(""))
+                    .exceptionally(failure -> "")
+                    .thenAccept(answer::complete);
               });
     } catch (RuntimeException | OutOfMemoryError e) {
       answer.complete("");

@@ -2,6 +2,7 @@ package io.dmutex.internal.engine;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.dmutex.internal.concurrent.Waits;
 import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;

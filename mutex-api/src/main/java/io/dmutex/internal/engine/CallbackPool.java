@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.dmutex.internal.concurrent.Failures;
 import io.dmutex.internal.concurrent.Scheduler;
+import io.dmutex.internal.concurrent.Waits;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;

@@ -5,6 +5,7 @@ import io.dmutex.Leadership;
 import io.dmutex.MutexEvent;
 import io.dmutex.MutexUnavailableException;
 import io.dmutex.internal.concurrent.Failures;
+import io.dmutex.internal.concurrent.Waits;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;

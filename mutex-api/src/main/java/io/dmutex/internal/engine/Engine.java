@@ -2,6 +2,7 @@ package io.dmutex.internal.engine;
 
 import io.dmutex.MutexUnavailableException;
 import io.dmutex.internal.concurrent.Scheduler;
+import io.dmutex.internal.concurrent.Waits;
 import io.dmutex.internal.text.Durations;
 import io.dmutex.spi.Backend;
 import io.dmutex.spi.Holder;

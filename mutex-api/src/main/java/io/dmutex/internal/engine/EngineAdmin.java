@@ -3,6 +3,7 @@ package io.dmutex.internal.engine;
 import io.dmutex.MutexAdmin;
 import io.dmutex.MutexInfo;
 import io.dmutex.MutexWaiter;
+import io.dmutex.internal.concurrent.Waits;
 import io.dmutex.internal.text.Durations;
 import io.dmutex.internal.text.Names;
 import io.dmutex.spi.Finding;

@@ -3,6 +3,7 @@ package io.dmutex.internal.engine;
 import io.dmutex.Hold;
 import io.dmutex.MutexEvent;
 import io.dmutex.MutexLostException;
+import io.dmutex.internal.concurrent.Waits;
 import io.dmutex.internal.text.Durations;
 import io.dmutex.internal.text.Names;
 import io.dmutex.internal.text.ThreadNames;

@@ -7,6 +7,7 @@ import io.dmutex.Leadership;
 import io.dmutex.Mutex;
 import io.dmutex.MutexTimeoutException;
 import io.dmutex.MutexUnavailableException;
+import io.dmutex.internal.concurrent.Waits;
 import io.dmutex.internal.text.Durations;
 import io.dmutex.spi.Limits;
 import java.time.Duration;

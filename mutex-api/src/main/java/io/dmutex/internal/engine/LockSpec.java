@@ -2,6 +2,7 @@ package io.dmutex.internal.engine;
 
 import io.dmutex.MutexLostException;
 import io.dmutex.MutexOptions;
+import io.dmutex.internal.concurrent.Waits;
 import io.dmutex.internal.text.Names;
 import io.dmutex.spi.Limits;
 import java.util.List;

@@ -1,6 +1,7 @@
 package io.dmutex.internal.engine;
 
 import io.dmutex.internal.concurrent.Failures;
+import io.dmutex.internal.concurrent.Waits;
 import io.dmutex.spi.Backend;
 import java.lang.ref.Reference;
 import java.lang.ref.SoftReference;

@@ -7,6 +7,7 @@ import io.dmutex.internal.concurrent.Failures;
 import io.dmutex.internal.concurrent.Scheduler;
 import io.dmutex.internal.concurrent.Suspensions;
 import io.dmutex.internal.concurrent.SystemScheduler;
+import io.dmutex.internal.concurrent.Waits;
 import io.dmutex.internal.config.Timing;
 import java.time.Duration;
 import java.util.concurrent.Executor;

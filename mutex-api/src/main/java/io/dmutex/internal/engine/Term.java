@@ -3,6 +3,7 @@ package io.dmutex.internal.engine;
 import io.dmutex.LeaderWork;
 import io.dmutex.MutexLostException;
 import io.dmutex.internal.concurrent.Failures;
+import io.dmutex.internal.concurrent.Waits;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.Lock;

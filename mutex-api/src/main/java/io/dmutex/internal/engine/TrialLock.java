@@ -4,6 +4,7 @@ import io.dmutex.Hold;
 import io.dmutex.MutexException;
 import io.dmutex.MutexOptions;
 import io.dmutex.MutexUnavailableException;
+import io.dmutex.internal.concurrent.Waits;
 import io.dmutex.spi.Finding;
 import io.dmutex.spi.Limits;
 import io.dmutex.spi.RestartWaitException;

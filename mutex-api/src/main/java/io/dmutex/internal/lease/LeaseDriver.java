@@ -22,6 +22,24 @@ public final class LeaseDriver {
   public interface Protocol {
     /** Returns an attempt that has not yet started. */
     LeaseAttempt newAttempt(LeaseDriver driver, LockRequest request, LockListener listener);
+
+    /** Tells whether its attempts may pass a lock on inside the client. */
+    default boolean passes() {
+      return false;
+    }
+  }
+
+  private record QueueProtocol(boolean replicated) implements Protocol {
+    @Override
+    public LeaseAttempt newAttempt(LeaseDriver driver, LockRequest request, LockListener listener) {
+      return new QueueAttempt(driver, request, listener, replicated);
+    }
+
+    /** A replicated grant counts only once the store has dealt with it. */
+    @Override
+    public boolean passes() {
+      return !replicated;
+    }
   }
 
   private final Scheduler scheduler;
@@ -32,7 +50,7 @@ public final class LeaseDriver {
   private final Retries retries;
   private boolean polling;
   private final CompletableFuture<Void> passingStopped = new CompletableFuture<>();
-  private volatile boolean passes = true;
+  private volatile boolean stopsPassing;
 
   /** Creates a driver that has not yet connected. Only Redlock has several stores. */
   public LeaseDriver(
@@ -53,7 +71,7 @@ public final class LeaseDriver {
    * @param replicated whether a grant counts only once the store's replicas have it
    */
   public static Protocol queue(boolean replicated) {
-    return (driver, request, listener) -> new QueueAttempt(driver, request, listener, replicated);
+    return new QueueProtocol(replicated);
   }
 
   /** Begins to connect. Call it on any thread. */
@@ -87,7 +105,7 @@ public final class LeaseDriver {
 
   /** Tells whether a lock may be passed on inside this client. Call it on any thread. */
   public boolean passes() {
-    return passes;
+    return protocol.passes() && !stopsPassing;
   }
 
   /**
@@ -95,8 +113,8 @@ public final class LeaseDriver {
    * of all earlier ones. Call it on any thread.
    */
   public CompletableFuture<Void> stopPassing() {
-    if (passes) {
-      passes = false;
+    if (!stopsPassing) {
+      stopsPassing = true;
       scheduler.execute(() -> attempts.whenLeft().thenRun(() -> passingStopped.complete(null)));
     }
     return passingStopped;

@@ -230,7 +230,6 @@ final class QueueAttempt extends LeaseAttempt {
   private boolean takesPartInPassing() {
     return request.isExclusive()
         && request.minHoldMillis() == 0
-        && !replicated
         && Objects.requireNonNull(store).restartWait() == null;
   }
 

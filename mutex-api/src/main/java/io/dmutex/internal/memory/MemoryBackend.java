@@ -84,7 +84,7 @@ final class MemoryBackend implements Backend {
   }
 
   @Override
-  public CompletableFuture<List<MutexInfo>> list(String prefix, int limit) {
+  public CompletableFuture<List<MutexInfo>> list(String prefix, int limit, Runnable onProgress) {
     return supplyAsync(() -> shared.table.list(prefix, limit), shared.scheduler);
   }
 

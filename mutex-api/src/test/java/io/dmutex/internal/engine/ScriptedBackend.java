@@ -1,6 +1,7 @@
 package io.dmutex.internal.engine;
 
 import io.dmutex.MutexInfo;
+import io.dmutex.MutexWaiter;
 import io.dmutex.internal.config.Timing;
 import io.dmutex.spi.Attempt;
 import io.dmutex.spi.Backend;
@@ -102,7 +103,12 @@ final class ScriptedBackend implements Backend {
   }
 
   @Override
-  public CompletableFuture<List<MutexInfo>> list(String prefix, int limit) {
+  public CompletableFuture<List<MutexWaiter>> waiters(String name, int limit) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public CompletableFuture<List<MutexInfo>> list(String prefix, int limit, Runnable onProgress) {
     throw new IllegalStateException("the driver is broken");
   }
 

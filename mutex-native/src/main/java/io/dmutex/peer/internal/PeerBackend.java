@@ -150,7 +150,7 @@ public final class PeerBackend implements Backend {
   }
 
   @Override
-  public CompletableFuture<List<MutexInfo>> list(String prefix, int limit) {
+  public CompletableFuture<List<MutexInfo>> list(String prefix, int limit, Runnable onProgress) {
     return query(Query.list(prefix, limit), LockStatus::describeNames);
   }
 

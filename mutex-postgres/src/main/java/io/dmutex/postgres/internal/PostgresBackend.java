@@ -6,6 +6,7 @@ import io.dmutex.MutexInfo;
 import io.dmutex.MutexWaiter;
 import io.dmutex.internal.concurrent.DaemonThreads;
 import io.dmutex.internal.concurrent.SystemScheduler;
+import io.dmutex.internal.concurrent.Waits;
 import io.dmutex.internal.config.Timing;
 import io.dmutex.internal.lease.Intervals;
 import io.dmutex.internal.lease.LeaseDriver;
@@ -20,7 +21,6 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 
 /** One client's parts, put together. */
 public final class PostgresBackend implements Backend {
@@ -55,11 +55,7 @@ public final class PostgresBackend implements Backend {
   /** Locks the grants' rows in the connection's transaction, and tells whether all are there. */
   public boolean fence(Connection connection, List<Grant> grants) throws SQLException {
     // A fence outlasts its hold, so only the server can tell when the next may begin.
-    locks
-        .stopPassing()
-        .copy()
-        .completeOnTimeout(null, timing().timeout().toNanos(), TimeUnit.NANOSECONDS)
-        .join();
+    Waits.awaitUninterruptibly(locks.stopPassing(), timing().timeout().toNanos());
     return Session.query(
             connection,
             settings.sql("select dmutex.fence(?, ?::uuid[], ?, ?)"),
@@ -109,11 +105,6 @@ public final class PostgresBackend implements Backend {
   @Override
   public CompletableFuture<List<MutexInfo>> holders(String name) {
     return admin.holders(name);
-  }
-
-  @Override
-  public CompletableFuture<List<MutexInfo>> list(String prefix, int limit) {
-    return list(prefix, limit, () -> {});
   }
 
   @Override

@@ -145,7 +145,7 @@ public final class RedisBackend implements Backend {
 
   @Override
   public boolean passesLocally() {
-    return redlock == null && context.settings().replicas() == 0;
+    return locks.passes();
   }
 
   @Override
@@ -176,11 +176,6 @@ public final class RedisBackend implements Backend {
   @Override
   public CompletableFuture<Optional<MutexInfo>> inspect(String name) {
     return admin.inspect(name);
-  }
-
-  @Override
-  public CompletableFuture<List<MutexInfo>> list(String prefix, int limit) {
-    return list(prefix, limit, () -> {});
   }
 
   @Override

@@ -129,7 +129,7 @@ public final class ZooKeeperBackend implements Backend {
   }
 
   @Override
-  public CompletableFuture<List<MutexInfo>> list(String prefix, int limit) {
+  public CompletableFuture<List<MutexInfo>> list(String prefix, int limit, Runnable onProgress) {
     return admin.list(prefix, limit);
   }
 

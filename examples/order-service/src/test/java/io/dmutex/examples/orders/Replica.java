@@ -2,6 +2,7 @@ package io.dmutex.examples.orders;
 
 import io.dmutex.MutexClient;
 import io.dmutex.MutexInfo;
+import io.dmutex.MutexWaiter;
 import io.dmutex.internal.MutexClients;
 import io.dmutex.internal.config.Timing;
 import io.dmutex.spi.Attempt;
@@ -56,7 +57,12 @@ final class Replica {
     }
 
     @Override
-    public CompletableFuture<List<MutexInfo>> list(String prefix, int limit) {
+    public CompletableFuture<List<MutexWaiter>> waiters(String name, int limit) {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public CompletableFuture<List<MutexInfo>> list(String prefix, int limit, Runnable onProgress) {
       throw new UnsupportedOperationException();
     }
 

@@ -1,6 +1,7 @@
 package io.dmutex.internal.lease.sim;
 
 import io.dmutex.MutexInfo;
+import io.dmutex.MutexWaiter;
 import io.dmutex.internal.config.Timing;
 import io.dmutex.internal.lease.LeaseDriver;
 import io.dmutex.spi.Attempt;
@@ -40,7 +41,12 @@ record SimulatedBackend(LeaseDriver driver) implements Backend {
   }
 
   @Override
-  public CompletableFuture<List<MutexInfo>> list(String prefix, int limit) {
+  public CompletableFuture<List<MutexWaiter>> waiters(String name, int limit) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public CompletableFuture<List<MutexInfo>> list(String prefix, int limit, Runnable onProgress) {
     throw new UnsupportedOperationException();
   }
 

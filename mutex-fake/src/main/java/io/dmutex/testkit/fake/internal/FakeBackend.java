@@ -35,8 +35,8 @@ record FakeBackend(FakeServer server, Timing timing) implements Backend {
   }
 
   @Override
-  public CompletableFuture<List<MutexInfo>> list(String prefix, int limit) {
-    return server.ask(locks -> locks.list(prefix, limit));
+  public CompletableFuture<List<MutexInfo>> list(String prefix, int limit, Runnable onProgress) {
+    return server.ask(locks -> locks.list(prefix, limit, onProgress));
   }
 
   @Override

@@ -68,8 +68,8 @@ final class BrokenBackend implements Backend {
   }
 
   @Override
-  public CompletableFuture<List<MutexInfo>> list(String prefix, int limit) {
-    return real.list(prefix, limit);
+  public CompletableFuture<List<MutexInfo>> list(String prefix, int limit, Runnable onProgress) {
+    return real.list(prefix, limit, onProgress);
   }
 
   @Override

@@ -1,4 +1,4 @@
-package io.dmutex.internal.engine;
+package io.dmutex.internal.concurrent;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -7,21 +7,22 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 
 /** Waiting on the monotonic clock. */
-final class Waits {
+public final class Waits {
   /** About 73 years: as good as for ever, yet safe to add to a {@code nanoTime} value. */
-  static final long FOR_EVER = Long.MAX_VALUE / 4;
+  public static final long FOR_EVER = Long.MAX_VALUE / 4;
 
   /**
    * How long a call that failed waits for its clean-up. A healthy backend is then already clean
    * when the caller looks, and a silent one delays the caller no further.
    */
-  static final long CLEAN_UP_GRACE = Duration.ofMillis(100).toNanos();
+  public static final long CLEAN_UP_GRACE = Duration.ofMillis(100).toNanos();
 
   private static final Duration MAX = Duration.ofNanos(FOR_EVER);
 
   private Waits() {}
 
-  static long nanos(Duration duration) {
+  /** Converts a duration, which counts as {@link #FOR_EVER} if it is longer. */
+  public static long nanos(Duration duration) {
     return duration.compareTo(MAX) > 0 ? FOR_EVER : duration.toNanos();
   }
 
@@ -29,7 +30,7 @@ final class Waits {
    * Tells whether the future completed, in any way, in time. Not through {@code get} or {@code
    * join}: on a thread of the common pool those run other tasks, which would share its locks.
    */
-  static boolean await(CompletableFuture<?> future, long nanos) throws InterruptedException {
+  public static boolean await(CompletableFuture<?> future, long nanos) throws InterruptedException {
     if (future.isDone()) {
       return true;
     }
@@ -39,7 +40,7 @@ final class Waits {
   }
 
   /** Like {@link #await}, but an interrupt stays set instead of ending the wait. */
-  static boolean awaitUninterruptibly(CompletableFuture<?> future, long nanos) {
+  public static boolean awaitUninterruptibly(CompletableFuture<?> future, long nanos) {
     if (future.isDone()) {
       return true;
     }
