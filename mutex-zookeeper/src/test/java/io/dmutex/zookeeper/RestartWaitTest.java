@@ -30,8 +30,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class RestartWaitTest extends ZooKeeperTestBase {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void aHolderIsToldBeforeANewcomerIsGrantedAHigherToken(
-      boolean borrowed, @Dedicated ZooKeeperServer own) throws Exception {
+  void aHolderIsToldBeforeANewcomerIsGrantedAHigherToken(boolean borrowed) throws Exception {
+    ZooKeeperServer own = localServer();
     MutexClient client =
         borrowed
             ? closing(
@@ -157,8 +157,8 @@ class RestartWaitTest extends ZooKeeperTestBase {
   }
 
   @Test
-  void aClientThatKnewTheOldStoreReportsItsLongestLeaseAndItsFloor(@Dedicated ZooKeeperServer own)
-      throws Exception {
+  void aClientThatKnewTheOldStoreReportsItsLongestLeaseAndItsFloor() throws Exception {
+    ZooKeeperServer own = localServer();
     long highest;
     try (MutexClient gone =
         MutexClient.connect(own.uri() + "?lease=9m&token-floor=" + (1L << 60))) {
@@ -200,7 +200,8 @@ class RestartWaitTest extends ZooKeeperTestBase {
   }
 
   @Test
-  void aRemoteServerIsDoubtedOnFirstUse(@Dedicated ZooKeeperServer own) {
+  void aRemoteServerIsDoubtedOnFirstUse() {
+    ZooKeeperServer own = localServer();
     own.restartEmpty();
     MutexClient client = connect(remote(own) + "?lease=9m&timeout=30s");
 
@@ -270,6 +271,11 @@ class RestartWaitTest extends ZooKeeperTestBase {
     assertWaits(client());
     Optional<Hold> next = connect(server.uri() + root + "?restart-wait=0s").mutex("a").tryAcquire();
     assertThat(next.orElseThrow().fencingToken()).isBetween(1_000_000_000L, 2_000_000_000L);
+  }
+
+  /** A container may take longer than a short lease to restart, and may shorten a long one. */
+  private ZooKeeperServer localServer() {
+    return closing(ZooKeeperServer.startLocal());
   }
 
   /** The same loopback address, written so that a client takes it for another machine's. */
