@@ -3,6 +3,7 @@ package io.dmutex.zookeeper.internal.connection;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetSocketAddress;
 import java.net.ProtocolException;
 import java.net.Proxy;
@@ -23,6 +24,7 @@ final class ServerProbe {
   private static final Logger LOG = LoggerFactory.getLogger(ServerProbe.class);
   private static final int TIMEOUT_MILLIS = 2_000;
   private static final int ANSWER_BYTES = 1_024;
+  private static final String NOT_SERVING = "This ZooKeeper instance is not currently";
   private static final Pattern VERSION =
       Pattern.compile("^Zookeeper version: ([0-9]{1,3}(\\.[0-9]{1,3}){2})");
 
@@ -50,7 +52,7 @@ final class ServerProbe {
 
   void requireServing(InetSocketAddress address) throws IOException {
     String answer = ask(address);
-    if (answer.startsWith("This ZooKeeper instance is not currently")) {
+    if (answer.equals(NOT_SERVING)) {
       throw new ProtocolException("is not serving: it is starting, or has no quorum");
     }
     if (answer.contains("Mode: read-only")) {
@@ -98,12 +100,20 @@ final class ServerProbe {
       plain.setSoTimeout(TIMEOUT_MILLIS);
       try (Socket socket = tls.isPresent() ? tls.get().secure(plain, address) : plain) {
         socket.getOutputStream().write("srvr".getBytes(US_ASCII));
-        return new String(socket.getInputStream().readNBytes(ANSWER_BYTES), US_ASCII);
+        return readAnswer(socket.getInputStream());
       } catch (SocketException hungUp) {
         return "";
       }
     } finally {
       open.remove(plain);
     }
+  }
+
+  /** A server that is starting may say so and then fail to hang up (ZOOKEEPER-5051). */
+  private static String readAnswer(InputStream in) throws IOException {
+    String start = new String(in.readNBytes(NOT_SERVING.length()), US_ASCII);
+    return start.equals(NOT_SERVING)
+        ? start
+        : start + new String(in.readNBytes(ANSWER_BYTES), US_ASCII);
   }
 }
