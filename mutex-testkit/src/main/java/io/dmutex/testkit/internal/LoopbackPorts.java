@@ -1,13 +1,16 @@
 package io.dmutex.testkit.internal;
 
 import java.io.IOException;
+import java.net.BindException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.time.Duration;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.LockSupport;
 
 /** Finds loopback ports on which a server can stop and start again. */
 public final class LoopbackPorts {
@@ -24,6 +27,9 @@ public final class LoopbackPorts {
   private static final int BLOCK = 100;
   private static final int MAX_CLAIMS = 70;
   private static final Map<Integer, ServerSocket> CLAIMS = new LinkedHashMap<>();
+
+  private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(30);
+  private static final Duration CLOSE_POLL_INTERVAL = Duration.ofMillis(1);
 
   private static int next = ThreadLocalRandom.current().nextInt(COUNT);
 
@@ -80,11 +86,32 @@ public final class LoopbackPorts {
   }
 
   /**
-   * Binds without listening. A process that another thread starts meanwhile has a copy of the
-   * socket for a moment, and a listening copy would keep the port from its user.
+   * Waits until a port that this JVM has just closed is really closed. A process that another
+   * thread is starting has a copy of every socket for a moment, and until it drops that copy, the
+   * port takes connections and cannot be opened again. An interrupt stays set.
    */
+  public static void awaitClosed(int port) throws IOException {
+    long deadline = System.nanoTime() + CLOSE_TIMEOUT.toNanos();
+    while (true) {
+      try {
+        bindBriefly(port);
+        return;
+      } catch (BindException stillOpen) {
+        if (deadline - System.nanoTime() <= 0) {
+          throw new IOException("Something else listens on " + LOOPBACK + ":" + port, stillOpen);
+        }
+        LockSupport.parkNanos(CLOSE_POLL_INTERVAL.toNanos());
+      }
+    }
+  }
+
   private static void probe(int port) throws IOException {
     claimBlockOf(port);
+    bindBriefly(port);
+  }
+
+  /** Does not listen, since a starting process's copy of that socket would keep the port taken. */
+  private static void bindBriefly(int port) throws IOException {
     try (Socket socket = new Socket()) {
       socket.setReuseAddress(true);
       socket.bind(loopback(port));

@@ -103,12 +103,7 @@ public final class FaultProxy implements Faults, AutoCloseable {
   @Override
   public synchronized void refuse() {
     if (listener != null) {
-      try {
-        listener.socket().close();
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-      awaitEnd(listener.thread());
+      stop(listener);
       listener = null;
     }
     reset();
@@ -181,7 +176,17 @@ public final class FaultProxy implements Faults, AutoCloseable {
     }
   }
 
-  /** The port is free, and no connection can be added, only once the accepting thread has ended. */
+  private void stop(Listener ending) {
+    try {
+      ending.socket().close();
+      awaitEnd(ending.thread());
+      LoopbackPorts.awaitClosed(port);
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot close " + address(), e);
+    }
+  }
+
+  /** Until the accepting thread has ended, it can still add a connection. */
   private static void awaitEnd(Thread thread) {
     boolean interrupted = false;
     while (thread.isAlive()) {

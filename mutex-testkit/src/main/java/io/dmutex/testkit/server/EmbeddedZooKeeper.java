@@ -1,6 +1,7 @@
 package io.dmutex.testkit.server;
 
 import io.dmutex.testkit.internal.DataFolder;
+import io.dmutex.testkit.internal.LoopbackPorts;
 import io.dmutex.testkit.proxy.Ports;
 import java.io.File;
 import java.io.IOException;
@@ -70,6 +71,7 @@ final class EmbeddedZooKeeper implements Launcher {
     ending.listener().shutdown();
     try {
       ending.server().getTxnLogFactory().close();
+      LoopbackPorts.awaitClosed(port);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
