@@ -6,6 +6,7 @@ import io.dmutex.testkit.internal.Uris;
 import io.dmutex.testkit.proxy.Ports;
 import io.dmutex.testkit.tls.Certificates;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.Socket;
 import java.time.Duration;
@@ -34,6 +35,9 @@ public final class ZooKeeperServer extends TestServer {
   static final Map<String, String> PROPERTIES =
       Map.of("zookeeper.forceSync", "no", "zookeeper.4lw.commands.whitelist", "*");
 
+  private static final Duration ANSWER_TIMEOUT = Duration.ofSeconds(30);
+  private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(1);
+  private static final String SERVING = "Zookeeper version";
   private static final String DEFAULT_IMAGE = "zookeeper:3.9";
   private static final int IMAGE_PORT = 2181;
 
@@ -73,8 +77,8 @@ public final class ZooKeeperServer extends TestServer {
 
   /** Sends a four-letter command, such as {@code mntr} or {@code wchs}, and returns the answer. */
   public String command(String fourLetters) {
-    try {
-      return ask(fourLetters, Duration.ofSeconds(30));
+    try (Socket socket = connect(plainPort, ANSWER_TIMEOUT)) {
+      return new String(ask(socket, fourLetters).readAllBytes(), UTF_8);
     } catch (IOException e) {
       throw new UncheckedIOException(this + " did not answer", e);
     }
@@ -96,17 +100,17 @@ public final class ZooKeeperServer extends TestServer {
 
   @Override
   boolean answers() throws IOException {
-    // A server that is still starting may leave the connection open, so do not wait long.
-    String answer = ask("srvr", Duration.ofSeconds(1));
-    // A member has no mode until there is a quorum, which may need servers that start after it.
-    return member ? !answer.isEmpty() : answer.contains("Mode:");
+    try (Socket socket = connect(plainPort, PROBE_TIMEOUT)) {
+      // A server that is starting may say so and then fail to hang up (ZOOKEEPER-5051).
+      String start = new String(ask(socket, "srvr").readNBytes(SERVING.length()), UTF_8);
+      // A member does not serve until there is a quorum, which may need servers that start later.
+      return member ? !start.isEmpty() : start.equals(SERVING);
+    }
   }
 
-  private String ask(String fourLetters, Duration timeout) throws IOException {
-    try (Socket socket = connect(plainPort, timeout)) {
-      socket.getOutputStream().write(fourLetters.getBytes(UTF_8));
-      return new String(socket.getInputStream().readAllBytes(), UTF_8);
-    }
+  private static InputStream ask(Socket socket, String fourLetters) throws IOException {
+    socket.getOutputStream().write(fourLetters.getBytes(UTF_8));
+    return socket.getInputStream();
   }
 
   /** Settings for a {@link ZooKeeperServer}, or for every server of an ensemble. */

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dmutex.testkit.proxy.FaultProxy;
 import io.dmutex.testkit.proxy.Ports;
+import java.io.IOException;
 import java.net.ConnectException;
 import java.net.Socket;
 import java.util.concurrent.ExecutorService;
@@ -44,7 +45,7 @@ class PortReuseTest {
   }
 
   @Test
-  void aProxyRefusesAndHeals() {
+  void aProxyRefusesAndHeals() throws IOException {
     try (FaultProxy proxy = FaultProxy.to(Ports.LOOPBACK, Ports.free())) {
       for (int i = 0; i < 200; i++) {
         proxy.refuse();
@@ -55,7 +56,7 @@ class PortReuseTest {
   }
 
   @Test
-  void aZooKeeperInThisJvmStopsAndRestarts() {
+  void aZooKeeperInThisJvmStopsAndRestarts() throws IOException {
     try (ZooKeeperServer server = ZooKeeperServer.startLocal()) {
       for (int i = 0; i < 30; i++) {
         server.kill();
@@ -65,8 +66,10 @@ class PortReuseTest {
     }
   }
 
-  private static void assertClosed(int port) {
-    assertThatThrownBy(() -> new Socket(Ports.LOOPBACK, port).close())
-        .isInstanceOf(ConnectException.class);
+  private static void assertClosed(int port) throws IOException {
+    try (Socket socket = new Socket()) {
+      assertThatThrownBy(() -> socket.connect(Ports.loopback(port)))
+          .isInstanceOf(ConnectException.class);
+    }
   }
 }
