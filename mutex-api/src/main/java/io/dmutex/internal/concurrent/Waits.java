@@ -11,12 +11,6 @@ public final class Waits {
   /** About 73 years: as good as for ever, yet safe to add to a {@code nanoTime} value. */
   public static final long FOR_EVER = Long.MAX_VALUE / 4;
 
-  /**
-   * How long a call that failed waits for its clean-up. A healthy backend is then already clean
-   * when the caller looks, and a silent one delays the caller no further.
-   */
-  public static final long CLEAN_UP_GRACE = Duration.ofMillis(100).toNanos();
-
   private static final Duration MAX = Duration.ofNanos(FOR_EVER);
 
   private Waits() {}

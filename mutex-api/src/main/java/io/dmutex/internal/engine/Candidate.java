@@ -102,7 +102,7 @@ final class Candidate implements Leadership {
     Term present = term;
     if (present == null || !present.isOnCurrentThread()) {
       Waits.awaitUninterruptibly(stopped, nanos);
-      Waits.awaitUninterruptibly(withdrawn, Math.min(nanos, Waits.CLEAN_UP_GRACE));
+      Waits.awaitUninterruptibly(withdrawn, Math.min(nanos, Engine.CLEAN_UP_GRACE));
     }
   }
 

@@ -27,6 +27,12 @@ import org.slf4j.LoggerFactory;
 final class Engine {
   private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
 
+  /**
+   * How long a call that failed waits for its clean-up. A healthy backend is then already clean
+   * when the caller looks, and a silent one delays the caller no further.
+   */
+  static final long CLEAN_UP_GRACE = Duration.ofMillis(100).toNanos();
+
   /** How soon a holder is told after its machine wakes up, at the latest. */
   private static final long WAKE_CHECK = Duration.ofMillis(200).toNanos();
 

@@ -364,7 +364,7 @@ final class EngineHold implements Hold, Grant.Source {
               released.complete(null);
             });
     endClaims();
-    return new Release(true, wasHeld ? engine.timeoutNanos : Waits.CLEAN_UP_GRACE);
+    return new Release(true, wasHeld ? engine.timeoutNanos : Engine.CLEAN_UP_GRACE);
   }
 
   private void leaveHeld(State next, boolean honourMinHold) {

@@ -87,7 +87,7 @@ record EngineMutex(Engine engine, LockSpec lock) implements ReentrantMutex {
             outcome ->
                 engine
                     .timer
-                    .atMost(Waits.CLEAN_UP_GRACE, outcome.cleanedUp())
+                    .atMost(Engine.CLEAN_UP_GRACE, outcome.cleanedUp())
                     .thenCompose(cleanedUp -> engine.blockers.describe(outcome))
                     .thenAcceptAsync(
                         blocker -> deliver(outcome, maxWait, blocker, forCaller, result), steps));
@@ -199,7 +199,7 @@ record EngineMutex(Engine engine, LockSpec lock) implements ReentrantMutex {
       acquisition.cancel();
       EngineHold raced = conclude(acquisition).hold();
       if (raced != null) {
-        Waits.awaitUninterruptibly(raced.discard(), Waits.CLEAN_UP_GRACE);
+        Waits.awaitUninterruptibly(raced.discard(), Engine.CLEAN_UP_GRACE);
       }
       throw e;
     } catch (VirtualMachineError e) {
@@ -229,7 +229,7 @@ record EngineMutex(Engine engine, LockSpec lock) implements ReentrantMutex {
     // Another thread may have decided first, and is about to say how.
     Waits.awaitUninterruptibly(acquisition.outcome(), Waits.FOR_EVER);
     Outcome outcome = acquisition.outcome().join();
-    Waits.awaitUninterruptibly(outcome.cleanedUp(), Waits.CLEAN_UP_GRACE);
+    Waits.awaitUninterruptibly(outcome.cleanedUp(), Engine.CLEAN_UP_GRACE);
     return outcome;
   }
 

@@ -2,14 +2,13 @@ package io.dmutex.internal.engine;
 
 import io.dmutex.Hold;
 import io.dmutex.MutexLostException;
+import io.dmutex.internal.concurrent.OnceOnly;
 import io.dmutex.internal.text.Names;
 import io.dmutex.spi.Grant;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
 /**
@@ -103,14 +102,7 @@ public sealed class HoldView implements Hold, Grant.Source permits ThreadHold {
 
   /** Has the listener told of the first loss among the holds, and returns what was registered. */
   final Consumer<MutexLostException> listen(Consumer<? super MutexLostException> listener) {
-    Objects.requireNonNull(listener, "listener");
-    AtomicBoolean told = new AtomicBoolean();
-    Consumer<MutexLostException> once =
-        loss -> {
-          if (told.compareAndSet(false, true)) {
-            listener.accept(loss);
-          }
-        };
+    Consumer<MutexLostException> once = new OnceOnly<>(listener);
     owners.forEach(owner -> owner.hold().onLost(once));
     return once;
   }

@@ -7,7 +7,6 @@ import io.dmutex.internal.concurrent.Failures;
 import io.dmutex.internal.concurrent.Scheduler;
 import io.dmutex.internal.concurrent.Suspensions;
 import io.dmutex.internal.concurrent.SystemScheduler;
-import io.dmutex.internal.concurrent.Waits;
 import io.dmutex.internal.config.Timing;
 import java.time.Duration;
 import java.util.concurrent.Executor;
@@ -102,7 +101,7 @@ final class SystemThreads implements EngineThreads {
     events.shutdown();
     timer.stop();
     deadlines.stop();
-    leaders.awaitEnd(Duration.ofNanos(Waits.CLEAN_UP_GRACE));
+    leaders.awaitEnd(Duration.ofNanos(Engine.CLEAN_UP_GRACE));
     threads.awaitEnd(Timing.DEFAULT.timeout());
   }
 }

@@ -99,7 +99,7 @@ final class Term implements Runnable {
       if (worked) {
         hold.closeQuietly();
       } else {
-        Waits.awaitUninterruptibly(hold.discard(), Waits.CLEAN_UP_GRACE);
+        Waits.awaitUninterruptibly(hold.discard(), Engine.CLEAN_UP_GRACE);
       }
       workReturned.complete(null);
     }

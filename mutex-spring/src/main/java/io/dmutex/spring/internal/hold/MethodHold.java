@@ -2,6 +2,7 @@ package io.dmutex.spring.internal.hold;
 
 import io.dmutex.Hold;
 import io.dmutex.MutexLostException;
+import io.dmutex.internal.concurrent.OnceOnly;
 import io.dmutex.internal.text.Names;
 import io.dmutex.spi.Grant;
 import java.time.Duration;
@@ -9,7 +10,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -84,13 +84,7 @@ public final class MethodHold implements Hold, Grant.Source {
 
   @Override
   public void onLost(Consumer<? super MutexLostException> listener) {
-    AtomicBoolean told = new AtomicBoolean();
-    Consumer<MutexLostException> once =
-        loss -> {
-          if (told.compareAndSet(false, true)) {
-            listener.accept(loss);
-          }
-        };
+    Consumer<MutexLostException> once = new OnceOnly<>(listener);
     holds().forEach(hold -> hold.onLost(once));
   }
 
