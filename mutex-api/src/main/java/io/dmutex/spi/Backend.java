@@ -1,11 +1,6 @@
 package io.dmutex.spi;
 
-import io.dmutex.MutexInfo;
-import io.dmutex.MutexWaiter;
 import io.dmutex.internal.config.Timing;
-import java.util.List;
-import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 
 /**
  * One client's link to whatever decides who holds a lock. It queues an attempt, reports its grant,
@@ -15,8 +10,8 @@ import java.util.concurrent.CompletableFuture;
  * own calls on a {@link LockListener}. Only {@link #close} may block. Arguments are already
  * checked.
  *
- * <p>The engine bounds every future by {@link Timing#timeout()} and cancels an admin future that it
- * gives up on. A failed future's message is shown to the user, so it holds no secret.
+ * <p>The engine bounds every future by {@link Timing#timeout()}. A failure's message is shown to
+ * the user, so it holds no secret.
  */
 public interface Backend extends AutoCloseable {
   /** Returns the lease and the time-out. The lease may change when a server grants another. */
@@ -57,37 +52,8 @@ public interface Backend extends AutoCloseable {
    */
   default void checkLimit(int limit) {}
 
-  /** Describes a holder of a name, best the oldest, and counts them; empty if there is none. */
-  CompletableFuture<Optional<MutexInfo>> inspect(String name);
-
-  /** Describes every holder of a name, in any order. */
-  default CompletableFuture<List<MutexInfo>> holders(String name) {
-    return inspect(name).thenApply(holder -> holder.stream().toList());
-  }
-
-  /** Describes a name's first living waiters, in order. The limit also bounds the server's work. */
-  CompletableFuture<List<MutexWaiter>> waiters(String name, int limit);
-
-  /**
-   * Describes up to {@code limit} held names that start with the prefix, in any order.
-   *
-   * @param onProgress for a listing that may outlast the time-out: the engine waits for as long as
-   *     each step calls it
-   */
-  CompletableFuture<List<MutexInfo>> list(String prefix, int limit, Runnable onProgress);
-
-  /**
-   * Revokes that hold if it has the name, and tells whether it did. Its renewals fail from then on,
-   * and its listener hears that it is lost. The name stays taken until that attempt has ended or
-   * its lease has run out. Its minimum hold ends, also if that is all that is left of it.
-   */
-  CompletableFuture<Boolean> breakHold(String name, String holdId);
-
-  /**
-   * Finds out whether the backend is fit for locks: its version, settings or members. The engine
-   * adds a trial lock. The future fails, with the reason, if the backend cannot be reached.
-   */
-  CompletableFuture<List<Finding>> check();
+  /** Returns the side of the backend that answers an operator. */
+  BackendAdmin admin();
 
   /**
    * Closes connections and stops threads, in bounded time. The engine has ended every attempt by

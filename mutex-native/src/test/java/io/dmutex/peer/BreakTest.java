@@ -81,7 +81,7 @@ class BreakTest {
       long token = holding.token.get();
       CompletableFuture<Hold> next = other.mutex("lock").acquireAsync(TIMEOUT);
 
-      assertThat(backend.breakHold("lock", "holding").get()).isTrue();
+      assertThat(backend.admin().breakHold("lock", "holding").get()).isTrue();
 
       assertThat(holding.told.get()).isEqualTo(LockListener.BROKEN);
       assertThat(next.get().fencingToken()).isGreaterThan(token);

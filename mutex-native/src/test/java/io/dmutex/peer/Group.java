@@ -143,7 +143,7 @@ public final class Group implements AutoCloseable {
   /** Returns the member that is so many places after the leader, round the ring. */
   public MutexClient afterLeader(int places) {
     // Asks the backend, since the client's trial lock would add to the counts of messages.
-    List<Finding> findings = backends.get(member(0)).check().join();
+    List<Finding> findings = backends.get(member(0)).admin().check().join();
     int leader = addresses.indexOf(Address.parse(detail(findings, "leader"), 0));
     List<Integer> ranks = new ArrayList<>(IntStream.range(0, addresses.size()).boxed().toList());
     ranks.add(0, ranks.remove(leader));

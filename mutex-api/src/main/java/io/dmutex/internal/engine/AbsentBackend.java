@@ -6,6 +6,7 @@ import io.dmutex.MutexWaiter;
 import io.dmutex.internal.config.Timing;
 import io.dmutex.spi.Attempt;
 import io.dmutex.spi.Backend;
+import io.dmutex.spi.BackendAdmin;
 import io.dmutex.spi.Finding;
 import io.dmutex.spi.LockListener;
 import io.dmutex.spi.LockRequest;
@@ -14,7 +15,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /** Stands in while {@link Recovery} replaces a backend. To callers it is an outage. */
-record AbsentBackend(Timing timing, String describe) implements Backend {
+record AbsentBackend(Timing timing, String describe) implements Backend, BackendAdmin {
   @Override
   public Attempt request(LockRequest request, LockListener listener) {
     listener.unreachable(outage());
@@ -22,12 +23,12 @@ record AbsentBackend(Timing timing, String describe) implements Backend {
   }
 
   @Override
-  public CompletableFuture<Optional<MutexInfo>> inspect(String name) {
-    return CompletableFuture.failedFuture(outage());
+  public BackendAdmin admin() {
+    return this;
   }
 
   @Override
-  public CompletableFuture<List<MutexInfo>> holders(String name) {
+  public CompletableFuture<Optional<MutexInfo>> inspect(String name) {
     return CompletableFuture.failedFuture(outage());
   }
 

@@ -102,7 +102,7 @@ final class Blockers {
 
   private void ask(String name, CompletableFuture<String> answer) {
     try {
-      CompletableFuture<Optional<MutexInfo>> holder = engine.backend.inspect(name);
+      CompletableFuture<Optional<MutexInfo>> holder = engine.backend.admin().inspect(name);
       engine
           .timer
           .atMost(MAX_WAIT, holder)

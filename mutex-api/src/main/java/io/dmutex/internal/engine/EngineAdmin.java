@@ -30,13 +30,15 @@ record EngineAdmin(Engine engine) implements MutexAdmin {
   @Override
   public Optional<MutexInfo> inspect(String name) {
     Names.checkName(name);
-    return ask("inspect lock " + Names.quote(name), () -> engine.backend.inspect(name));
+    return ask("inspect lock " + Names.quote(name), () -> engine.backend.admin().inspect(name));
   }
 
   @Override
   public List<MutexInfo> holders(String name) {
     Names.checkName(name);
-    return ask("list the holders of lock " + Names.quote(name), () -> engine.backend.holders(name))
+    return ask(
+            "list the holders of lock " + Names.quote(name),
+            () -> engine.backend.admin().holders(name))
         .stream()
         .sorted(Comparator.comparingLong(MutexInfo::token))
         .toList();
@@ -48,7 +50,7 @@ record EngineAdmin(Engine engine) implements MutexAdmin {
     checkLimit(limit);
     return ask(
         "list the waiters of lock " + Names.quote(name),
-        () -> engine.backend.waiters(name, Math.min(limit, MAX_WAITERS)));
+        () -> engine.backend.admin().waiters(name, Math.min(limit, MAX_WAITERS)));
   }
 
   @Override
@@ -58,7 +60,7 @@ record EngineAdmin(Engine engine) implements MutexAdmin {
     AtomicBoolean progressed = new AtomicBoolean();
     return ask(
             "list locks",
-            () -> engine.backend.list(prefix, limit, () -> progressed.set(true)),
+            () -> engine.backend.admin().list(prefix, limit, () -> progressed.set(true)),
             progressed)
         .stream()
         .sorted(Comparator.comparing(MutexInfo::name, Names.UTF8_ORDER))
@@ -72,7 +74,7 @@ record EngineAdmin(Engine engine) implements MutexAdmin {
     String id = Objects.requireNonNull(holdId, "holdId").strip().toLowerCase(Locale.ROOT);
     long deadline = engine.now() + Math.min(engine.timeoutNanos, MAX_WAIT_FOR_RELEASE);
     boolean revoked =
-        ask("break lock " + Names.quote(name), () -> engine.backend.breakHold(name, id));
+        ask("break lock " + Names.quote(name), () -> engine.backend.admin().breakHold(name, id));
     while (revoked && isStillShown(name, id, deadline)) {
       Waits.awaitUninterruptibly(new CompletableFuture<>(), RELEASE_POLL);
     }
@@ -80,7 +82,8 @@ record EngineAdmin(Engine engine) implements MutexAdmin {
   }
 
   List<Finding> check() {
-    List<Finding> findings = new ArrayList<>(ask("check the backend", engine.backend::check));
+    List<Finding> findings =
+        new ArrayList<>(ask("check the backend", () -> engine.backend.admin().check()));
     // A client that is shutting down takes no new lock.
     if (findings.stream().noneMatch(finding -> finding.verdict() == Finding.Verdict.FAILURE)
         && !engine.drain.hasBegun()) {
@@ -106,7 +109,7 @@ record EngineAdmin(Engine engine) implements MutexAdmin {
     if (left <= 0) {
       return false;
     }
-    CompletableFuture<List<MutexInfo>> holders = engine.backend.holders(name);
+    CompletableFuture<List<MutexInfo>> holders = engine.backend.admin().holders(name);
     Waits.awaitUninterruptibly(holders, left);
     holders.cancel(false);
     return !holders.isCompletedExceptionally()

@@ -2,21 +2,17 @@ package io.dmutex.internal.memory;
 
 import static java.util.concurrent.CompletableFuture.supplyAsync;
 
-import io.dmutex.MutexInfo;
-import io.dmutex.MutexWaiter;
 import io.dmutex.internal.concurrent.DaemonThreads;
 import io.dmutex.internal.concurrent.SystemScheduler;
 import io.dmutex.internal.config.ClientSettings;
 import io.dmutex.internal.config.Timing;
 import io.dmutex.spi.Attempt;
 import io.dmutex.spi.Backend;
-import io.dmutex.spi.Finding;
+import io.dmutex.spi.BackendAdmin;
 import io.dmutex.spi.LockListener;
 import io.dmutex.spi.LockRequest;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -74,33 +70,8 @@ final class MemoryBackend implements Backend {
   }
 
   @Override
-  public CompletableFuture<Optional<MutexInfo>> inspect(String lock) {
-    return supplyAsync(() -> shared.table.holders(lock).findFirst(), shared.scheduler);
-  }
-
-  @Override
-  public CompletableFuture<List<MutexInfo>> holders(String lock) {
-    return supplyAsync(() -> shared.table.holders(lock).toList(), shared.scheduler);
-  }
-
-  @Override
-  public CompletableFuture<List<MutexInfo>> list(String prefix, int limit, Runnable onProgress) {
-    return supplyAsync(() -> shared.table.list(prefix, limit), shared.scheduler);
-  }
-
-  @Override
-  public CompletableFuture<List<MutexWaiter>> waiters(String lock, int limit) {
-    return supplyAsync(() -> shared.table.waiters(lock, limit), shared.scheduler);
-  }
-
-  @Override
-  public CompletableFuture<Boolean> breakHold(String lock, String holdId) {
-    return supplyAsync(() -> shared.table.breakHold(lock, holdId), shared.scheduler);
-  }
-
-  @Override
-  public CompletableFuture<List<Finding>> check() {
-    return CompletableFuture.completedFuture(List.of());
+  public BackendAdmin admin() {
+    return new MemoryAdmin(shared.table, shared.scheduler);
   }
 
   @Override

@@ -5,6 +5,7 @@ import io.dmutex.MutexWaiter;
 import io.dmutex.internal.config.Timing;
 import io.dmutex.spi.Attempt;
 import io.dmutex.spi.Backend;
+import io.dmutex.spi.BackendAdmin;
 import io.dmutex.spi.Finding;
 import io.dmutex.spi.LockListener;
 import io.dmutex.spi.LockRequest;
@@ -19,7 +20,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** A backend that says only what the test tells it to. */
-final class ScriptedBackend implements Backend {
+final class ScriptedBackend implements Backend, BackendAdmin {
   static final Duration LONG = Duration.ofHours(1);
 
   /** A request, how often the engine has ended it, and whether that kept its minimum hold. */
@@ -94,6 +95,11 @@ final class ScriptedBackend implements Backend {
         return onEnd.get();
       }
     };
+  }
+
+  @Override
+  public BackendAdmin admin() {
+    return this;
   }
 
   @Override

@@ -1,10 +1,7 @@
 package io.dmutex.peer.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.dmutex.MutexInfo;
-import io.dmutex.MutexWaiter;
 import io.dmutex.internal.concurrent.DaemonThreads;
 import io.dmutex.internal.concurrent.Suspensions;
 import io.dmutex.internal.config.Address;
@@ -18,29 +15,23 @@ import io.dmutex.peer.internal.net.PeerSettings;
 import io.dmutex.peer.internal.net.Router;
 import io.dmutex.peer.internal.net.Transport;
 import io.dmutex.peer.internal.node.Guest;
-import io.dmutex.peer.internal.node.LockStatus;
 import io.dmutex.peer.internal.node.Member;
 import io.dmutex.peer.internal.node.Node;
-import io.dmutex.peer.internal.node.Query;
 import io.dmutex.peer.internal.view.GroupConfig;
 import io.dmutex.peer.internal.view.LeaseTiming;
 import io.dmutex.peer.internal.wire.Traffic;
-import io.dmutex.peer.internal.wire.Wire;
 import io.dmutex.spi.Attempt;
 import io.dmutex.spi.Backend;
-import io.dmutex.spi.Finding;
+import io.dmutex.spi.BackendAdmin;
 import io.dmutex.spi.LockListener;
 import io.dmutex.spi.LockRequest;
 import io.netty.channel.EventLoopGroup;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
-import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +43,6 @@ public final class PeerBackend implements Backend {
   private static final Logger LOG = LoggerFactory.getLogger(PeerBackend.class);
   private static final Duration CLOSE_FLUSH_TIMEOUT = Duration.ofMillis(250);
   private static final Duration LAST_POLL_TIMEOUT = Duration.ofSeconds(2);
-  private static final Duration CHECK_INTERVAL = Duration.ofMillis(20);
 
   private final PeerSettings settings;
   private final Timing timing;
@@ -65,6 +55,7 @@ public final class PeerBackend implements Backend {
   private final LoopScheduler scheduler = new LoopScheduler(group.next());
   private final Transport transport;
   private final Node node;
+  private final PeerAdmin admin;
   private List<Integer> loggedView = List.of();
   private long tickedAt;
 
@@ -83,6 +74,7 @@ public final class PeerBackend implements Backend {
     transport =
         new Transport(settings, config, lease, suspensions, scheduler, lookups, router, newNode);
     node = transport.node();
+    admin = new PeerAdmin(transport, scheduler, timing);
     try {
       transport.listen(accepting);
     } catch (RuntimeException e) {
@@ -139,39 +131,8 @@ public final class PeerBackend implements Backend {
   }
 
   @Override
-  public CompletableFuture<Optional<MutexInfo>> inspect(String name) {
-    return query(
-        Query.inspect(name), found -> LockStatus.describeNames(found).stream().findFirst());
-  }
-
-  @Override
-  public CompletableFuture<List<MutexInfo>> holders(String name) {
-    return query(Query.holders(name), LockStatus::describeHolders);
-  }
-
-  @Override
-  public CompletableFuture<List<MutexInfo>> list(String prefix, int limit, Runnable onProgress) {
-    return query(Query.list(prefix, limit), LockStatus::describeNames);
-  }
-
-  @Override
-  public CompletableFuture<List<MutexWaiter>> waiters(String name, int limit) {
-    return query(Query.waiters(name, limit), LockStatus::describeWaiters);
-  }
-
-  @Override
-  public CompletableFuture<Boolean> breakHold(String name, String holdId) {
-    // No hold has an id that is too long to send, and none has an empty one.
-    String id = holdId.getBytes(UTF_8).length > Wire.MAX_HOLD_ID ? "" : holdId;
-    return query(Query.breakHold(name, id), broken -> !broken.isEmpty());
-  }
-
-  @Override
-  public CompletableFuture<List<Finding>> check() {
-    CompletableFuture<List<Finding>> findings = new CompletableFuture<>();
-    scheduler.execute(() -> check(findings));
-    explainIfLate(findings);
-    return findings;
+  public BackendAdmin admin() {
+    return admin;
   }
 
   @Override
@@ -227,40 +188,6 @@ public final class PeerBackend implements Backend {
       List<Address> members = view.stream().map(settings.members()::get).toList();
       LOG.info("{} is granting in the view {}", self, GroupConfig.format(members));
     }
-  }
-
-  private <T> CompletableFuture<T> query(Query query, Function<List<LockStatus>, T> reading) {
-    CompletableFuture<List<LockStatus>> answer = new CompletableFuture<>();
-    CompletableFuture<T> result = answer.thenApply(reading);
-    result.whenComplete((value, failure) -> answer.cancel(false));
-    scheduler.execute(() -> node.query(query, answer));
-    explainIfLate(result);
-    return result;
-  }
-
-  private void check(CompletableFuture<List<Finding>> findings) {
-    List<Integer> view = node.grantingView();
-    List<Address> list = transport.groupList();
-    // A guest's host may just have restarted with a shorter list.
-    if (!view.isEmpty() && Collections.max(view) < list.size()) {
-      findings.complete(GroupFindings.of(timing, list, view));
-    } else if (node.whyNotGranting().isLasting()) {
-      findings.completeExceptionally(node.whyNotGranting());
-    } else if (!findings.isDone()) {
-      scheduler.after(CHECK_INTERVAL.toNanos(), () -> check(findings));
-    }
-  }
-
-  /** Gives the reason, if there is one, just before the engine would give up without it. */
-  private void explainIfLate(CompletableFuture<?> call) {
-    Runnable explain =
-        () -> {
-          if (node.grantingView().isEmpty()) {
-            call.completeExceptionally(node.whyNotGranting());
-          }
-        };
-    Future<?> timer = scheduler.after(timing.timeout().toNanos() / 10 * 9, explain);
-    call.whenComplete((value, failure) -> timer.cancel(false));
   }
 
   @SuppressWarnings("deprecation") // What replaces it in Netty 4.2 is not in 4.1.

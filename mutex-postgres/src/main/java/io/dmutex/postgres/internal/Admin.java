@@ -13,6 +13,7 @@ import io.dmutex.internal.lease.Status;
 import io.dmutex.internal.lease.StoreRequest;
 import io.dmutex.internal.text.Durations;
 import io.dmutex.internal.text.Names;
+import io.dmutex.spi.BackendAdmin;
 import io.dmutex.spi.Finding;
 import io.dmutex.spi.Holder;
 import io.dmutex.spi.LockRequest;
@@ -27,7 +28,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
 /** The admin calls and {@code check}. */
-final class Admin {
+final class Admin implements BackendAdmin {
   private static final Operation BREAK = new Operation("break", false);
 
   /** A long listing goes by pages, so that renewals can pass between them. */
@@ -58,28 +59,33 @@ final class Admin {
     return run(call -> call.ask(callback -> store.ask(query, callback)));
   }
 
-  CompletableFuture<Optional<MutexInfo>> inspect(String name) {
+  @Override
+  public CompletableFuture<Optional<MutexInfo>> inspect(String name) {
     Worker.Query<List<MutexInfo>> oldest =
         describe(name.getBytes(UTF_8), followedBy(name, 0), 1, 1);
     return ask(session -> oldest.run(session).stream().findFirst());
   }
 
-  CompletableFuture<List<MutexInfo>> holders(String name) {
+  @Override
+  public CompletableFuture<List<MutexInfo>> holders(String name) {
     return ask(describe(name.getBytes(UTF_8), followedBy(name, 0), 1, Integer.MAX_VALUE));
   }
 
-  CompletableFuture<List<MutexWaiter>> waiters(String name, int limit) {
+  @Override
+  public CompletableFuture<List<MutexWaiter>> waiters(String name, int limit) {
     return ask(
         session ->
             session.rows(settings.sql(WAITERS), Admin::readWaiter, name.getBytes(UTF_8), limit));
   }
 
-  CompletableFuture<List<MutexInfo>> list(String prefix, int limit, Runnable onProgress) {
+  @Override
+  public CompletableFuture<List<MutexInfo>> list(String prefix, int limit, Runnable onProgress) {
     return run(
         call -> list(call, prefix.getBytes(UTF_8), prefix, limit, new ArrayList<>(), onProgress));
   }
 
-  CompletableFuture<Boolean> breakHold(String name, String holdId) {
+  @Override
+  public CompletableFuture<Boolean> breakHold(String name, String holdId) {
     if (!holdId.matches(Protocol.ID_PATTERN)) {
       return CompletableFuture.completedFuture(false);
     }
@@ -91,7 +97,8 @@ final class Admin {
                 .thenApply(reply -> reply.status() == Status.DONE));
   }
 
-  CompletableFuture<List<Finding>> check() {
+  @Override
+  public CompletableFuture<List<Finding>> check() {
     return ask(session -> session.row(settings.sql(FACTS), row -> findings(session, row)));
   }
 

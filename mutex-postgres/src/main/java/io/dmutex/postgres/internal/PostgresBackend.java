@@ -2,8 +2,6 @@ package io.dmutex.postgres.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.dmutex.MutexInfo;
-import io.dmutex.MutexWaiter;
 import io.dmutex.internal.concurrent.DaemonThreads;
 import io.dmutex.internal.concurrent.SystemScheduler;
 import io.dmutex.internal.concurrent.Waits;
@@ -12,15 +10,13 @@ import io.dmutex.internal.lease.Intervals;
 import io.dmutex.internal.lease.LeaseDriver;
 import io.dmutex.spi.Attempt;
 import io.dmutex.spi.Backend;
-import io.dmutex.spi.Finding;
+import io.dmutex.spi.BackendAdmin;
 import io.dmutex.spi.Grant;
 import io.dmutex.spi.LockListener;
 import io.dmutex.spi.LockRequest;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 
 /** One client's parts, put together. */
 public final class PostgresBackend implements Backend {
@@ -98,33 +94,8 @@ public final class PostgresBackend implements Backend {
   }
 
   @Override
-  public CompletableFuture<Optional<MutexInfo>> inspect(String name) {
-    return admin.inspect(name);
-  }
-
-  @Override
-  public CompletableFuture<List<MutexInfo>> holders(String name) {
-    return admin.holders(name);
-  }
-
-  @Override
-  public CompletableFuture<List<MutexInfo>> list(String prefix, int limit, Runnable onProgress) {
-    return admin.list(prefix, limit, onProgress);
-  }
-
-  @Override
-  public CompletableFuture<List<MutexWaiter>> waiters(String name, int limit) {
-    return admin.waiters(name, limit);
-  }
-
-  @Override
-  public CompletableFuture<Boolean> breakHold(String name, String holdId) {
-    return admin.breakHold(name, holdId);
-  }
-
-  @Override
-  public CompletableFuture<List<Finding>> check() {
-    return admin.check();
+  public BackendAdmin admin() {
+    return admin;
   }
 
   @Override

@@ -1,7 +1,5 @@
 package io.dmutex.redis.internal;
 
-import io.dmutex.MutexInfo;
-import io.dmutex.MutexWaiter;
 import io.dmutex.internal.concurrent.DaemonThreads;
 import io.dmutex.internal.concurrent.SystemScheduler;
 import io.dmutex.internal.config.Timing;
@@ -30,7 +28,7 @@ import io.dmutex.redis.internal.transport.ServerInfo;
 import io.dmutex.redis.internal.transport.Topology;
 import io.dmutex.spi.Attempt;
 import io.dmutex.spi.Backend;
-import io.dmutex.spi.Finding;
+import io.dmutex.spi.BackendAdmin;
 import io.dmutex.spi.Limits;
 import io.dmutex.spi.LockListener;
 import io.dmutex.spi.LockRequest;
@@ -39,7 +37,6 @@ import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
@@ -169,33 +166,8 @@ public final class RedisBackend implements Backend {
   }
 
   @Override
-  public CompletableFuture<List<MutexInfo>> holders(String name) {
-    return admin.holders(name);
-  }
-
-  @Override
-  public CompletableFuture<Optional<MutexInfo>> inspect(String name) {
-    return admin.inspect(name);
-  }
-
-  @Override
-  public CompletableFuture<List<MutexInfo>> list(String prefix, int limit, Runnable onProgress) {
-    return admin.list(prefix, limit, onProgress);
-  }
-
-  @Override
-  public CompletableFuture<List<MutexWaiter>> waiters(String name, int limit) {
-    return admin.waiters(name, limit);
-  }
-
-  @Override
-  public CompletableFuture<Boolean> breakHold(String name, String holdId) {
-    return admin.breakHold(name, holdId);
-  }
-
-  @Override
-  public CompletableFuture<List<Finding>> check() {
-    return admin.check();
+  public BackendAdmin admin() {
+    return admin;
   }
 
   @Override

@@ -3,7 +3,10 @@ package io.dmutex.zookeeper.internal;
 import io.dmutex.MutexInfo;
 import io.dmutex.MutexUnavailableException;
 import io.dmutex.MutexWaiter;
+import io.dmutex.internal.config.ClientSettings;
 import io.dmutex.internal.text.Names;
+import io.dmutex.spi.BackendAdmin;
+import io.dmutex.spi.Finding;
 import io.dmutex.spi.Holder;
 import io.dmutex.zookeeper.internal.HolderLookup.Held;
 import io.dmutex.zookeeper.internal.HolderLookup.Lister;
@@ -28,25 +31,28 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
 /** Answers the operator's queries. A query cut off by an outage is asked again from the top. */
-final class Admin {
+final class Admin implements BackendAdmin {
   private static final int INSPECTED_AT_ONCE = 64;
 
   private final Session session;
   private final Layout layout;
   private final MarkerNode markerNode;
+  private final ServerCheck serverCheck;
   private final long tokenFloor;
   private final int maxNames;
   private final Set<Query<?>> open = new LinkedHashSet<>();
 
-  Admin(CuratorClient client, Session session, Layout layout, long tokenFloor) {
+  Admin(CuratorClient client, Session session, Layout layout, ClientSettings settings) {
     this.session = session;
     this.layout = layout;
     this.markerNode = new MarkerNode(client, layout);
-    this.tokenFloor = tokenFloor;
+    this.serverCheck = new ServerCheck(client, session, settings.timing().lease());
+    this.tokenFloor = settings.tokenFloor();
     this.maxNames = client.maxNames();
   }
 
-  CompletableFuture<Optional<MutexInfo>> inspect(String name) {
+  @Override
+  public CompletableFuture<Optional<MutexInfo>> inspect(String name) {
     return new Query<Optional<MutexInfo>>() {
       @Override
       void ask(Pipeline pipeline) {
@@ -59,7 +65,8 @@ final class Admin {
     }.submit();
   }
 
-  CompletableFuture<List<MutexInfo>> holders(String name) {
+  @Override
+  public CompletableFuture<List<MutexInfo>> holders(String name) {
     return new Query<List<MutexInfo>>() {
       @Override
       void ask(Pipeline pipeline) {
@@ -72,7 +79,8 @@ final class Admin {
     }.submit();
   }
 
-  CompletableFuture<List<MutexWaiter>> waiters(String name, int limit) {
+  @Override
+  public CompletableFuture<List<MutexWaiter>> waiters(String name, int limit) {
     return new Query<List<MutexWaiter>>() {
       @Override
       void ask(Pipeline pipeline) {
@@ -81,7 +89,8 @@ final class Admin {
     }.submit();
   }
 
-  CompletableFuture<List<MutexInfo>> list(String prefix, int limit) {
+  @Override
+  public CompletableFuture<List<MutexInfo>> list(String prefix, int limit, Runnable onProgress) {
     return new Query<List<MutexInfo>>() {
       @Override
       void ask(Pipeline pipeline) {
@@ -146,7 +155,8 @@ final class Admin {
     }.submit();
   }
 
-  CompletableFuture<Boolean> breakHold(String name, String holdId) {
+  @Override
+  public CompletableFuture<Boolean> breakHold(String name, String holdId) {
     return new Query<Boolean>() {
       private boolean writeMayHaveRun;
 
@@ -212,8 +222,17 @@ final class Admin {
     }.submit();
   }
 
+  @Override
+  public CompletableFuture<List<Finding>> check() {
+    // Reading the floor waits for a session, without which no lease has been granted.
+    CompletableFuture<Long> floor = tokenFloor();
+    CompletableFuture<List<Finding>> findings = floor.thenCompose(serverCheck::run);
+    var unused = findings.whenComplete((found, failure) -> floor.cancel(false));
+    return findings;
+  }
+
   /** Returns the floor that this client's tokens would have now: the root's, or else its own. */
-  CompletableFuture<Long> tokenFloor() {
+  private CompletableFuture<Long> tokenFloor() {
     return new Query<Long>() {
       @Override
       void ask(Pipeline pipeline) {

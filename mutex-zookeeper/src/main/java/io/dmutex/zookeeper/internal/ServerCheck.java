@@ -11,15 +11,10 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /** Finds out whether the ensemble's version and settings are fit for locks. */
-record ServerCheck(CuratorClient client, Session session, Admin admin, Duration wantedLease) {
-  CompletableFuture<List<Finding>> run() {
-    // Reading the floor waits for a session, without which no lease has been granted.
-    CompletableFuture<Long> floor = admin.tokenFloor();
-    CompletableFuture<List<Finding>> findings =
-        floor.thenCompose(
-            read -> client.serverVersion().thenApply(version -> findings(version, read)));
-    var unused = findings.whenComplete((found, failure) -> floor.cancel(false));
-    return findings;
+record ServerCheck(CuratorClient client, Session session, Duration wantedLease) {
+  /** Needs a session to have begun. */
+  CompletableFuture<List<Finding>> run(long tokenFloor) {
+    return client.serverVersion().thenApply(version -> findings(version, tokenFloor));
   }
 
   private List<Finding> findings(Optional<String> version, long floor) {

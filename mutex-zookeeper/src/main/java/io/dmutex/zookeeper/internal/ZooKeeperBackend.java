@@ -1,8 +1,6 @@
 package io.dmutex.zookeeper.internal;
 
-import io.dmutex.MutexInfo;
 import io.dmutex.MutexUnavailableException;
-import io.dmutex.MutexWaiter;
 import io.dmutex.internal.concurrent.DaemonThreads;
 import io.dmutex.internal.concurrent.SystemScheduler;
 import io.dmutex.internal.config.ClientSettings;
@@ -11,7 +9,7 @@ import io.dmutex.internal.config.Timing;
 import io.dmutex.internal.text.Names;
 import io.dmutex.spi.Attempt;
 import io.dmutex.spi.Backend;
-import io.dmutex.spi.Finding;
+import io.dmutex.spi.BackendAdmin;
 import io.dmutex.spi.LockListener;
 import io.dmutex.spi.LockRequest;
 import io.dmutex.zookeeper.internal.connection.CuratorClient;
@@ -20,8 +18,6 @@ import io.dmutex.zookeeper.internal.marker.MarkerTracker;
 import io.dmutex.zookeeper.internal.queue.LockQueues;
 import io.dmutex.zookeeper.internal.session.Session;
 import java.time.Duration;
-import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
@@ -44,7 +40,6 @@ public final class ZooKeeperBackend implements Backend {
   private final Session session;
   private final LockQueues queues;
   private final Admin admin;
-  private final ServerCheck serverCheck;
 
   private ZooKeeperBackend(CuratorClient client, Layout layout, ClientSettings settings) {
     this.client = client;
@@ -57,8 +52,7 @@ public final class ZooKeeperBackend implements Backend {
     ThreadFactory probes = threads.factory("zookeeper-marker");
     MarkerTracker marker = new MarkerTracker(client, layout, session, probes, settings);
     this.queues = new LockQueues(client, layout, session, marker);
-    this.admin = new Admin(client, session, layout, settings.tokenFloor());
-    this.serverCheck = new ServerCheck(client, session, admin, settings.timing().lease());
+    this.admin = new Admin(client, session, layout, settings);
     marker.listen(queues);
   }
 
@@ -119,33 +113,8 @@ public final class ZooKeeperBackend implements Backend {
   }
 
   @Override
-  public CompletableFuture<Optional<MutexInfo>> inspect(String name) {
-    return admin.inspect(name);
-  }
-
-  @Override
-  public CompletableFuture<List<MutexInfo>> holders(String name) {
-    return admin.holders(name);
-  }
-
-  @Override
-  public CompletableFuture<List<MutexInfo>> list(String prefix, int limit, Runnable onProgress) {
-    return admin.list(prefix, limit);
-  }
-
-  @Override
-  public CompletableFuture<List<MutexWaiter>> waiters(String name, int limit) {
-    return admin.waiters(name, limit);
-  }
-
-  @Override
-  public CompletableFuture<Boolean> breakHold(String name, String holdId) {
-    return admin.breakHold(name, holdId);
-  }
-
-  @Override
-  public CompletableFuture<List<Finding>> check() {
-    return serverCheck.run();
+  public BackendAdmin admin() {
+    return admin;
   }
 
   @Override

@@ -70,7 +70,7 @@ final class ServeCommand extends Subcommand {
 
   private static String state(Backend member) throws InterruptedException {
     try {
-      return member.check().get().stream()
+      return member.admin().check().get().stream()
           .map(finding -> finding.topic() + ": " + finding.detail())
           .collect(joining("; "));
     } catch (ExecutionException e) {

@@ -9,6 +9,7 @@ import io.dmutex.internal.MutexClients;
 import io.dmutex.internal.concurrent.SerialExecutor;
 import io.dmutex.spi.Attempt;
 import io.dmutex.spi.Backend;
+import io.dmutex.spi.BackendAdmin;
 import io.dmutex.spi.LockListener;
 import io.dmutex.spi.LockRequest;
 import java.net.ConnectException;
@@ -65,7 +66,7 @@ public final class FakeServer implements AutoCloseable {
 
   /** Returns the ids of the holds that have the lock. */
   public List<String> holdersOf(String lock) {
-    return supplyAsync(() -> locks.holders(lock), serial).join().join().stream()
+    return supplyAsync(() -> locks.admin().holders(lock), serial).join().join().stream()
         .map(MutexInfo::holdId)
         .toList();
   }
@@ -82,7 +83,7 @@ public final class FakeServer implements AutoCloseable {
                 serial)
             .join();
     open.forEach(attempt -> attempt.listener.lost("the test said so"));
-    holders.forEach(id -> locks.breakHold(lock, id).join()); // Ends their minimum holds.
+    holders.forEach(id -> locks.admin().breakHold(lock, id).join()); // Ends their minimum holds.
     try {
       // The engine ends an attempt once it has told the holder.
       for (FakeAttempt attempt : open) {
@@ -147,9 +148,10 @@ public final class FakeServer implements AutoCloseable {
     };
   }
 
-  <T> CompletableFuture<T> ask(Function<Backend, CompletableFuture<T>> question) {
+  <T> CompletableFuture<T> ask(Function<BackendAdmin, CompletableFuture<T>> question) {
     return supplyAsync(
-            () -> down ? CompletableFuture.<T>failedFuture(outage()) : question.apply(locks),
+            () ->
+                down ? CompletableFuture.<T>failedFuture(outage()) : question.apply(locks.admin()),
             serial)
         .thenCompose(Function.identity());
   }

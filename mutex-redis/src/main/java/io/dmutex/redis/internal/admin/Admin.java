@@ -6,6 +6,7 @@ import io.dmutex.internal.lease.Status;
 import io.dmutex.redis.internal.script.Op;
 import io.dmutex.redis.internal.transport.ClientContext;
 import io.dmutex.redis.internal.transport.Router;
+import io.dmutex.spi.BackendAdmin;
 import io.dmutex.spi.Finding;
 import java.util.Comparator;
 import java.util.List;
@@ -13,7 +14,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /** The admin calls, for one store or for Redlock's several. Call them on any thread. */
-public final class Admin {
+public final class Admin implements BackendAdmin {
   private final ClientContext context;
   private final Quorum quorum;
 
@@ -23,22 +24,23 @@ public final class Admin {
     this.quorum = new Quorum(routers);
   }
 
-  /** Describes every holder of a name. */
+  @Override
   public CompletableFuture<List<MutexInfo>> holders(String name) {
     return Requests.run(context, requests -> holders(requests, name));
   }
 
-  /** Describes the oldest holder of a name. */
+  @Override
   public CompletableFuture<Optional<MutexInfo>> inspect(String name) {
     return Requests.run(context, requests -> inspect(requests, name));
   }
 
-  /** Describes the first waiters of a name. */
+  @Override
   public CompletableFuture<List<MutexWaiter>> waiters(String name, int limit) {
     return Requests.run(context, requests -> WaiterList.read(requests, quorum, name, limit));
   }
 
-  /** Describes held names, in steps that never block the server for long. */
+  /** Works in steps that never block the server for long. */
+  @Override
   public CompletableFuture<List<MutexInfo>> list(String prefix, int limit, Runnable onProgress) {
     return Requests.run(
         context,
@@ -49,7 +51,7 @@ public final class Admin {
         });
   }
 
-  /** Revokes a hold, if it has the name. */
+  @Override
   public CompletableFuture<Boolean> breakHold(String name, String holdId) {
     return Requests.run(
         context,
@@ -62,7 +64,7 @@ public final class Admin {
                             : CompletableFuture.completedFuture(false)));
   }
 
-  /** Finds out whether the servers are fit for locks. */
+  @Override
   public CompletableFuture<List<Finding>> check() {
     return Requests.run(context, requests -> new ServerCheck(requests, quorum).run());
   }

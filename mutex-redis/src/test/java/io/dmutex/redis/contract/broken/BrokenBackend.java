@@ -7,6 +7,7 @@ import io.dmutex.MutexWaiter;
 import io.dmutex.internal.config.Timing;
 import io.dmutex.spi.Attempt;
 import io.dmutex.spi.Backend;
+import io.dmutex.spi.BackendAdmin;
 import io.dmutex.spi.Finding;
 import io.dmutex.spi.LockListener;
 import io.dmutex.spi.LockRequest;
@@ -19,7 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** The real backend with one {@link Flaw}. */
-final class BrokenBackend implements Backend {
+final class BrokenBackend implements Backend, BackendAdmin {
   private final Backend real;
   private final Flaw flaw;
   private final Set<String> namesSentBack = ConcurrentHashMap.newKeySet();
@@ -58,28 +59,33 @@ final class BrokenBackend implements Backend {
   }
 
   @Override
+  public BackendAdmin admin() {
+    return this;
+  }
+
+  @Override
   public CompletableFuture<List<MutexWaiter>> waiters(String name, int limit) {
-    return real.waiters(stored(name), limit);
+    return real.admin().waiters(stored(name), limit);
   }
 
   @Override
   public CompletableFuture<Optional<MutexInfo>> inspect(String name) {
-    return real.inspect(stored(name));
+    return real.admin().inspect(stored(name));
   }
 
   @Override
   public CompletableFuture<List<MutexInfo>> list(String prefix, int limit, Runnable onProgress) {
-    return real.list(prefix, limit, onProgress);
+    return real.admin().list(prefix, limit, onProgress);
   }
 
   @Override
   public CompletableFuture<Boolean> breakHold(String name, String holdId) {
-    return real.breakHold(stored(name), holdId);
+    return real.admin().breakHold(stored(name), holdId);
   }
 
   @Override
   public CompletableFuture<List<Finding>> check() {
-    return real.check();
+    return real.admin().check();
   }
 
   @Override
