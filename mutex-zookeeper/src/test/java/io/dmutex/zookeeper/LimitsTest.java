@@ -12,6 +12,7 @@ import io.dmutex.spi.Holder;
 import io.dmutex.spi.Limits;
 import io.dmutex.spi.LockRequest;
 import io.dmutex.testkit.proxy.FaultProxy;
+import io.dmutex.testkit.proxy.Traffic;
 import io.dmutex.testkit.server.Dedicated;
 import io.dmutex.testkit.server.ZooKeeperServer;
 import io.dmutex.zookeeper.internal.format.NodeName;
@@ -26,9 +27,36 @@ import org.apache.curator.framework.api.transaction.CuratorOp;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.client.ZKClientConfig;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What keeps an ensemble from growing, or from being harmed by one client. */
 class LimitsTest extends ZooKeeperTestBase {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aLocksNodeMayHaveNoDataOrAsMuchAsTheServerTakes(boolean borrowed) throws Exception {
+    String full = root + "/full";
+    outsider().create().creatingParentsIfNeeded().forPath(root + "/none", null);
+    outsider().create().forPath(full);
+    // A write of this just fits into a packet, and a reply with it does not.
+    int length = ZKClientConfig.CLIENT_MAX_PACKET_LENGTH_DEFAULT - full.length() - 20;
+    outsider().setData().forPath(full, new byte[length]);
+    FaultProxy proxy = proxy();
+    MutexClient client =
+        borrowed
+            ? closing(
+                ZooKeeperMutexBuilder.borrow(started(curatorAt(proxy.address())))
+                    .root(root)
+                    .build())
+            : client(proxy, "1m");
+    client.mutex("none").acquire(PATIENCE);
+    Traffic before = proxy.traffic();
+
+    assertThat(client.mutex("full").acquire(PATIENCE).isValid()).isTrue();
+
+    assertThat(proxy.traffic().since(before).connections()).isZero();
+  }
+
   @Test
   void aSessionIsRefusedBeforeItsPathsPassAMegabyte() throws Exception {
     // Two lock clients on one Curator client share its session, and so its limit.

@@ -8,10 +8,14 @@ import io.dmutex.MutexClient;
 import io.dmutex.testkit.proxy.Direction;
 import io.dmutex.testkit.proxy.FaultProxy;
 import io.dmutex.testkit.proxy.Traffic;
+import io.dmutex.testkit.server.Dedicated;
+import io.dmutex.testkit.server.ZooKeeperServer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -35,6 +39,20 @@ class TrafficTest extends ZooKeeperTestBase {
     assertThat(roundTrips(proxy, client, "first")).as("as the client's first").isEqualTo(2);
     assertThat(roundTrips(proxy, client, "fresh")).as("on a new name").isEqualTo(2);
     assertThat(roundTrips(proxy, client, "fresh")).as("on a name just used").isEqualTo(2);
+  }
+
+  @Test
+  void aNewNameTakesThreeRequestsAndOneForItsOwnNode(@Dedicated ZooKeeperServer own)
+      throws Exception {
+    FaultProxy proxy = closing(own.newProxy());
+    MutexClient client = connect(own.uri(proxy) + "?lease=" + NO_HEARTBEAT);
+    client.mutex("connected").acquire(PATIENCE).close();
+    settle(proxy);
+    int before = requestsOfTheOnlySession(own);
+
+    client.mutex("fresh").acquire(PATIENCE).close();
+
+    assertThat(requestsOfTheOnlySession(own) - before).isEqualTo(4);
   }
 
   @ParameterizedTest
@@ -167,6 +185,14 @@ class TrafficTest extends ZooKeeperTestBase {
     Traffic before = proxy.traffic();
     client.mutex(name).acquire(PATIENCE).close();
     return proxy.traffic().since(before).roundTrips();
+  }
+
+  /** A proxy cannot count them, since it may read several at once. */
+  private static int requestsOfTheOnlySession(ZooKeeperServer server) {
+    Matcher session =
+        Pattern.compile("recved=(\\d+),sent=\\d+,sid=").matcher(server.command("cons"));
+    assertThat(session.find()).isTrue();
+    return Integer.parseInt(session.group(1));
   }
 
   /** Waits until nothing has crossed the proxy for a while. */

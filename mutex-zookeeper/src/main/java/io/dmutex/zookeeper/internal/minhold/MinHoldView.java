@@ -51,6 +51,7 @@ public final class MinHoldView {
 
   private final Session session;
   private final Layout layout;
+  private final String lockPath;
   private final String path;
   private final Runnable onChange;
   private final Consumer<Throwable> onRefusal;
@@ -85,6 +86,7 @@ public final class MinHoldView {
       Consumer<Throwable> onRefusal) {
     this.session = session;
     this.layout = layout;
+    this.lockPath = lockPath;
     this.path = layout.minHoldsOf(lockPath);
     this.onChange = onChange;
     this.onRefusal = onRefusal;
@@ -130,15 +132,12 @@ public final class MinHoldView {
 
   /** Counts the records in the caller's round trip. Most locks have none, and need no more. */
   public void count(Pipeline pipeline, Runnable then) {
-    if (state == State.STALE) {
-      state = State.ASKED;
-    }
-    pipeline.stat(
-        path,
-        count -> {
-          counted(count);
-          then.run();
-        });
+    pipeline.stat(path, expectCount(then));
+  }
+
+  /** Does the same, in one request with a count of the lock's queue that comes first. */
+  public void countAfterQueue(Pipeline pipeline, Consumer<Reply<Stat>> onQueue, Runnable then) {
+    pipeline.statBoth(lockPath, onQueue, path, expectCount(then));
   }
 
   /** Begins to make it current, and tells whether that took a request. */
@@ -182,6 +181,16 @@ public final class MinHoldView {
     mayList = false;
     asksTime = false;
     unread.clear();
+  }
+
+  private Consumer<Reply<Stat>> expectCount(Runnable then) {
+    if (state == State.STALE) {
+      state = State.ASKED;
+    }
+    return count -> {
+      counted(count);
+      then.run();
+    };
   }
 
   private void counted(Reply<Stat> count) {

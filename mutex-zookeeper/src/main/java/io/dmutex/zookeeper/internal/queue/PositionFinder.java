@@ -82,14 +82,14 @@ final class PositionFinder {
   }
 
   private void sendCount(List<Entry> group, Pipeline pipeline) {
-    pipeline.stat(
-        path,
+    minHolds.countAfterQueue(
+        pipeline,
         count -> {
           for (int i = 0; i < group.size(); i++) {
             countAnswered(group.get(i), count, group.size() - 1 - i, pipeline);
           }
-        });
-    minHolds.count(pipeline, this::minHoldsCounted);
+        },
+        this::minHoldsCounted);
   }
 
   /** Takes in a count that followed the entry's create, and those of so many {@code later} ones. */

@@ -136,6 +136,25 @@ public final class Pipeline {
     send(then, statCall(path));
   }
 
+  /**
+   * Reads the counters of one node, and then of another. That is one request, which also brings
+   * their data. A shared session sends two, since overlong data would break its connection.
+   */
+  public void statBoth(
+      String first, Consumer<Reply<Stat>> onFirst, String second, Consumer<Reply<Stat>> onSecond) {
+    if (sharesSession) {
+      stat(first, onFirst);
+      stat(second, onSecond);
+      return;
+    }
+    readAll(
+        List.of(first, second),
+        reply -> {
+          onFirst.accept(statAt(0, reply));
+          onSecond.accept(statAt(1, reply));
+        });
+  }
+
   /** Reads a node. */
   public void read(String path, Consumer<Reply<Content>> then) {
     getData(path, null, then);
@@ -229,20 +248,13 @@ public final class Pipeline {
 
   /** Tells for each path, in one request, whether its node is gone. */
   public void areGone(List<String> paths, Consumer<Reply<List<Boolean>>> then) {
-    send(
-        then,
-        answer ->
-            handle.multi(
-                paths.stream().map(Op::getData).toList(),
-                (code, p, c, results) -> {
-                  if (results == null) {
-                    answer.give(code, null);
-                  } else {
-                    answer.give(
-                        Code.OK.intValue(), results.stream().map(Pipeline::isGone).toList());
-                  }
-                },
-                null));
+    readAll(
+        paths,
+        reply ->
+            then.accept(
+                new Reply<>(
+                    reply.code(),
+                    reply.ok() ? reply.value().stream().map(Pipeline::isGone).toList() : null)));
   }
 
   /** Lets the server catch up with the leader before it runs the next request. */
@@ -280,6 +292,28 @@ public final class Pipeline {
 
   private static boolean isGone(OpResult result) {
     return result instanceof OpResult.ErrorResult error && error.getErr() == Code.NONODE.intValue();
+  }
+
+  private static Reply<Stat> statAt(int index, Reply<List<OpResult>> reads) {
+    if (!reads.ok()) {
+      return new Reply<>(reads.code(), null);
+    }
+    OpResult read = reads.value().get(index);
+    return read instanceof OpResult.ErrorResult error
+        ? new Reply<>(Code.get(error.getErr()), null)
+        : new Reply<>(Code.OK, ((OpResult.GetDataResult) read).getStat());
+  }
+
+  /** Reads several nodes in one request. Each read succeeds or fails by itself. */
+  private void readAll(List<String> paths, Consumer<Reply<List<OpResult>>> then) {
+    send(
+        then,
+        answer ->
+            handle.multi(
+                paths.stream().map(Op::getData).toList(),
+                (code, p, c, results) ->
+                    answer.give(results == null ? code : Code.OK.intValue(), results),
+                null));
   }
 
   private Call<Stat> statCall(String path) {
