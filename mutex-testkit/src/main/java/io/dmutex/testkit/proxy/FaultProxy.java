@@ -102,11 +102,19 @@ public final class FaultProxy implements Faults, AutoCloseable {
 
   @Override
   public synchronized void refuse() {
-    if (listener != null) {
-      stop(listener);
-      listener = null;
+    Listener ending = listener;
+    if (ending == null) {
+      return;
     }
-    reset();
+    listener = null;
+    try {
+      ending.socket().close();
+      awaitEnd(ending.thread());
+      reset();
+      LoopbackPorts.awaitClosed(port);
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot close " + address(), e);
+    }
   }
 
   @Override
@@ -173,16 +181,6 @@ public final class FaultProxy implements Faults, AutoCloseable {
       }
     } catch (IOException closedByRefuse) {
       // Closing the socket is the only way to end a blocked accept.
-    }
-  }
-
-  private void stop(Listener ending) {
-    try {
-      ending.socket().close();
-      awaitEnd(ending.thread());
-      LoopbackPorts.awaitClosed(port);
-    } catch (IOException e) {
-      throw new UncheckedIOException("Cannot close " + address(), e);
     }
   }
 

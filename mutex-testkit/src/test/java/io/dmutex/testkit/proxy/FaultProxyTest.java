@@ -209,6 +209,7 @@ class FaultProxyTest {
   @Test
   void resetsClientsWhileTheTargetIsDown() throws IOException {
     listener.close();
+    LoopbackPorts.awaitClosed(listener.getLocalPort());
     try (Socket unlucky = new Socket(proxy.host(), proxy.port())) {
       assertReset(unlucky);
     } catch (SocketException resetWhileConnecting) {
