@@ -1,7 +1,7 @@
 package io.dmutex.spi;
 
 /**
- * One thing that {@link Backend#check} found out.
+ * One thing that {@link BackendAdmin#check} found out.
  *
  * @param verdict what it means for locks
  * @param topic a word or two in lower case, as in "version" or "eviction policy"

@@ -14,7 +14,9 @@ import io.dmutex.internal.config.Timing;
  * request was <em>sent</em>, plus what the backend then guarantees, less {@link Timing#margin()}.
  */
 public interface LockListener {
-  /** The reason to give {@link #lost} for a hold that {@link Backend#breakHold} has revoked. */
+  /**
+   * The reason to give {@link #lost} for a hold that {@link BackendAdmin#breakHold} has revoked.
+   */
   String BROKEN = "it was broken through the admin interface";
 
   /**

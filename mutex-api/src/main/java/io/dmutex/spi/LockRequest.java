@@ -15,7 +15,7 @@ import java.time.Instant;
  * @param limit how many may hold the name at once, this one included; see {@link Limits}
  * @param minHoldMillis for how long after its grant the hold goes on counting as a holder, even if
  *     its client has gone; 0 for no minimum. The backend has recorded that before it reports the
- *     grant. Only {@link Attempt#end} and {@link Backend#breakHold} end it early.
+ *     grant. Only {@link Attempt#end} and {@link BackendAdmin#breakHold} end it early.
  */
 public record LockRequest(
     String name,
