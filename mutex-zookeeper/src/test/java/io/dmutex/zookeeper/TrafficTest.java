@@ -42,7 +42,7 @@ class TrafficTest extends ZooKeeperTestBase {
   }
 
   @Test
-  void aNewNameTakesThreeRequestsAndOneForItsOwnNode(@Dedicated ZooKeeperServer own)
+  void aNewNameTakesTwoCreatesOneCountAndOneDelete(@Dedicated ZooKeeperServer own)
       throws Exception {
     FaultProxy proxy = closing(own.newProxy());
     MutexClient client = connect(own.uri(proxy) + "?lease=" + NO_HEARTBEAT);

@@ -51,7 +51,6 @@ public final class MinHoldView {
 
   private final Session session;
   private final Layout layout;
-  private final String lockPath;
   private final String path;
   private final Runnable onChange;
   private final Consumer<Throwable> onRefusal;
@@ -86,7 +85,6 @@ public final class MinHoldView {
       Consumer<Throwable> onRefusal) {
     this.session = session;
     this.layout = layout;
-    this.lockPath = lockPath;
     this.path = layout.minHoldsOf(lockPath);
     this.onChange = onChange;
     this.onRefusal = onRefusal;
@@ -130,14 +128,23 @@ public final class MinHoldView {
     }
   }
 
-  /** Counts the records in the caller's round trip. Most locks have none, and need no more. */
-  public void count(Pipeline pipeline, Runnable then) {
-    pipeline.stat(path, expectCount(then));
+  /** Returns the path of the records' parent. */
+  public String path() {
+    return path;
   }
 
-  /** Does the same, in one request with a count of the lock's queue that comes first. */
-  public void countAfterQueue(Pipeline pipeline, Consumer<Reply<Stat>> onQueue, Runnable then) {
-    pipeline.statBoth(lockPath, onQueue, path, expectCount(then));
+  /**
+   * Returns what takes in a count of {@link #path}, which the caller must now send along with its
+   * own requests. Most locks have no records, and need no more.
+   */
+  public Consumer<Reply<Stat>> expectCount(Runnable then) {
+    if (state == State.STALE) {
+      state = State.ASKED;
+    }
+    return count -> {
+      counted(count);
+      then.run();
+    };
   }
 
   /** Begins to make it current, and tells whether that took a request. */
@@ -181,16 +188,6 @@ public final class MinHoldView {
     mayList = false;
     asksTime = false;
     unread.clear();
-  }
-
-  private Consumer<Reply<Stat>> expectCount(Runnable then) {
-    if (state == State.STALE) {
-      state = State.ASKED;
-    }
-    return count -> {
-      counted(count);
-      then.run();
-    };
   }
 
   private void counted(Reply<Stat> count) {

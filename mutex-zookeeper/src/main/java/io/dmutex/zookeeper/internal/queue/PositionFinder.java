@@ -82,14 +82,15 @@ final class PositionFinder {
   }
 
   private void sendCount(List<Entry> group, Pipeline pipeline) {
-    minHolds.countAfterQueue(
-        pipeline,
+    pipeline.statBoth(
+        path,
         count -> {
           for (int i = 0; i < group.size(); i++) {
             countAnswered(group.get(i), count, group.size() - 1 - i, pipeline);
           }
         },
-        this::minHoldsCounted);
+        minHolds.path(),
+        minHolds.expectCount(this::minHoldsCounted));
   }
 
   /** Takes in a count that followed the entry's create, and those of so many {@code later} ones. */
@@ -181,7 +182,7 @@ final class PositionFinder {
       pipeline.stat(path + "/" + CuratorRecipes.SEMAPHORE_LEASES, this::semaphoreAnswered);
     }
     pipeline.statAndChildren(path, onCount, this::listAnswered);
-    minHolds.count(pipeline, this::minHoldsCounted);
+    pipeline.stat(minHolds.path(), minHolds.expectCount(this::minHoldsCounted));
   }
 
   private void semaphoreAnswered(Reply<Stat> leases) {

@@ -150,8 +150,11 @@ public final class Pipeline {
     readAll(
         List.of(first, second),
         reply -> {
-          onFirst.accept(statAt(0, reply));
-          onSecond.accept(statAt(1, reply));
+          try {
+            onFirst.accept(statAt(0, reply));
+          } finally {
+            onSecond.accept(statAt(1, reply)); // As if each had a reply of its own.
+          }
         });
   }
 
