@@ -91,7 +91,9 @@ class PassingTest extends RedisTestBase {
 
   private MutexClient behindProxy(String driver) {
     network = closing(server.newProxy());
-    MutexClient client = connect(server.uri(network), "prefix=" + prefix, driver, NO_HEARTBEAT);
+    // A waiter that queued during the restart wait may think it still on, and then takes no pass.
+    MutexClient client =
+        connect(server.uri(network), "restart-wait=0s", "prefix=" + prefix, driver, NO_HEARTBEAT);
     awaitSubscribers(1);
     return client;
   }
