@@ -201,8 +201,8 @@ public final class Pipeline {
     record Both(Stat stat, List<String> names) {}
     this.<Both>send(
         reply -> {
-          first.accept(new Reply<>(reply.code(), reply.ok() ? reply.value().stat() : null));
-          then.accept(new Reply<>(reply.code(), reply.ok() ? reply.value().names() : null));
+          first.accept(reply.map(Both::stat));
+          then.accept(reply.map(Both::names));
         },
         answer ->
             handle.getChildren(
@@ -253,11 +253,7 @@ public final class Pipeline {
   public void areGone(List<String> paths, Consumer<Reply<List<Boolean>>> then) {
     readAll(
         paths,
-        reply ->
-            then.accept(
-                new Reply<>(
-                    reply.code(),
-                    reply.ok() ? reply.value().stream().map(Pipeline::isGone).toList() : null)));
+        reply -> then.accept(reply.map(reads -> reads.stream().map(Pipeline::isGone).toList())));
   }
 
   /** Lets the server catch up with the leader before it runs the next request. */

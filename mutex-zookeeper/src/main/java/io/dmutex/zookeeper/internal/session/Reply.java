@@ -3,6 +3,7 @@ package io.dmutex.zookeeper.internal.session;
 import static java.util.Objects.requireNonNull;
 
 import io.dmutex.MutexUnavailableException;
+import java.util.function.Function;
 import org.apache.zookeeper.KeeperException.Code;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,11 @@ public record Reply<T>(Code code, @Nullable T valueIfOk) {
   /** Returns the value of a request that succeeded. */
   public T value() {
     return requireNonNull(valueIfOk);
+  }
+
+  /** Converts the value of a request that succeeded, and keeps a failure as it is. */
+  <R> Reply<R> map(Function<T, R> conversion) {
+    return new Reply<>(code, ok() ? conversion.apply(value()) : null);
   }
 
   /**
