@@ -4,6 +4,7 @@ import static io.dmutex.internal.lease.Status.BUSY;
 import static io.dmutex.internal.lease.Status.DONE;
 import static io.dmutex.internal.lease.Status.GRANTED;
 import static io.dmutex.internal.lease.Status.QUEUED;
+import static io.dmutex.redis.Startup.settled;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dmutex.Hold;
@@ -29,8 +30,7 @@ class BesideTheReleaseTest extends RedisTestBase {
   @EnumSource
   void eachWaitsForTheOtherAndIsHandedTheLock(Form form) throws Exception {
     ReleasedScript old = new ReleasedScript(outsider(), prefix, "a", /* redlock= */ false);
-    MutexClient client = client(NO_HEARTBEAT);
-    awaitSubscribers(1);
+    MutexClient client = settled(client(NO_HEARTBEAT));
     long before = old.run("try", "first").number();
     assertThat(form.of(client, "a").tryAcquire()).isEmpty();
     CompletableFuture<Hold> waiter = form.ofAnHour(client, "a").acquireAsync(PATIENCE);
@@ -53,8 +53,7 @@ class BesideTheReleaseTest extends RedisTestBase {
   @Test
   void theReleaseHandsTheLockToAThreadOfAnyNameAndItsWaitersAreListed() throws Exception {
     ReleasedScript old = new ReleasedScript(outsider(), prefix, "a", /* redlock= */ false);
-    MutexClient client = client(NO_HEARTBEAT);
-    awaitSubscribers(1);
+    MutexClient client = settled(client(NO_HEARTBEAT));
     old.run("try", "first");
     String thread = "a b\t/!+%\n打";
     FutureTask<Hold> waiter = new FutureTask<>(() -> client.mutex("a").acquire(PATIENCE));

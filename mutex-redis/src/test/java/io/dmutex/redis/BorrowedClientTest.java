@@ -1,5 +1,6 @@
 package io.dmutex.redis;
 
+import static io.dmutex.redis.Startup.settled;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -204,10 +205,10 @@ class BorrowedClientTest extends RedisTestBase {
   }
 
   private void useThroughFaults(RedisMutexBuilder builder, FaultProxy proxy) throws Exception {
-    MutexClient other = client(NO_HEARTBEAT);
+    MutexClient other = settled(client(NO_HEARTBEAT));
     try (MutexClient borrower = builder.prefix(prefix).lease(Duration.ofHours(1)).build()) {
       assertHandsOver(other, borrower, "a");
-      awaitSubscribers(2);
+      settled(borrower);
 
       CompletableFuture<Void> dropped = proxy.dropNextReply();
       Hold hold = borrower.mutex("b").acquire(PATIENCE);
@@ -218,6 +219,6 @@ class BorrowedClientTest extends RedisTestBase {
 
       assertHandsOver(other, borrower, "a");
     }
-    awaitSubscribers(1);
+    await().until(() -> server.command("PUBSUB", "CHANNELS", prefix + "grants:????*").size() == 1);
   }
 }

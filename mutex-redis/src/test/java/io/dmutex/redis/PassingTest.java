@@ -3,6 +3,7 @@ package io.dmutex.redis;
 import static io.dmutex.internal.lease.Status.DONE;
 import static io.dmutex.internal.lease.Status.GRANTED;
 import static io.dmutex.internal.lease.Status.QUEUED;
+import static io.dmutex.redis.Startup.settled;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dmutex.Hold;
@@ -92,9 +93,7 @@ class PassingTest extends RedisTestBase {
   private MutexClient behindProxy(String driver) {
     network = closing(server.newProxy());
     // A waiter that queued during the restart wait may think it still on, and then takes no pass.
-    MutexClient client =
-        connect(server.uri(network), "restart-wait=0s", "prefix=" + prefix, driver, NO_HEARTBEAT);
-    awaitSubscribers(1);
-    return client;
+    return settled(
+        connect(server.uri(network), "restart-wait=0s", "prefix=" + prefix, driver, NO_HEARTBEAT));
   }
 }

@@ -31,9 +31,4 @@ abstract class RedisTestBase extends ClientTestBase {
   final Jedis outsider() {
     return closing(new Jedis(server.host(), server.port(), (int) PATIENCE.toMillis()));
   }
-
-  final void awaitSubscribers(int count) {
-    await()
-        .until(() -> server.command("PUBSUB", "CHANNELS", prefix + "grants:????*").size() == count);
-  }
 }

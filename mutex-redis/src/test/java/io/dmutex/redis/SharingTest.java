@@ -1,5 +1,6 @@
 package io.dmutex.redis;
 
+import static io.dmutex.redis.Startup.settled;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dmutex.Hold;
@@ -26,10 +27,7 @@ class SharingTest extends RedisTestBase {
     String mute = "redis://mute:pw@" + own.address();
     // Its hour's lease is all that the writer is told to wait for.
     Hold reader = connect(mute, NO_HEARTBEAT).mutex("a").shared().acquire(PATIENCE);
-    MutexClient client = connect(own.uri(), "lease=4s");
-    // A waiter also asks again when its client has subscribed.
-    await().until(() -> own.command("PUBSUB", "CHANNELS", "dmutex:grants:????*").size() == 2);
-    assertHandsOver(client, client, "b");
+    MutexClient client = settled(connect(own.uri(), "lease=4s"));
     CompletableFuture<Hold> writer = queue(client, "a");
 
     reader.close();
@@ -74,7 +72,6 @@ class SharingTest extends RedisTestBase {
     FaultProxy network = closing(server.newProxy());
     MutexClient client = behind(network, NO_HEARTBEAT + "&" + driver);
     Hold other = client.semaphore("a", 3).acquire(PATIENCE);
-    awaitSubscribers(1);
 
     CompletableFuture<Void> grantDropped = network.dropNextReply();
     Hold hold = client.semaphore("a", 3).acquire(PATIENCE);
@@ -127,8 +124,7 @@ class SharingTest extends RedisTestBase {
   @ParameterizedTest
   @EnumSource
   void waitersFollowAsEachMinimumEnds(Form form) throws Exception {
-    MutexClient client = client(NO_HEARTBEAT);
-    awaitSubscribers(1);
+    MutexClient client = settled(client(NO_HEARTBEAT));
     Duration minimum = Duration.ofMillis(200);
     Form rival = form == Form.SHARED ? Form.EXCLUSIVE : form;
     long began = System.nanoTime();
@@ -146,8 +142,7 @@ class SharingTest extends RedisTestBase {
 
   @Test
   void aWaiterThatBecomesTheFirstIsToldWhenTheNextMinimumEnds() throws Exception {
-    MutexClient client = client(NO_HEARTBEAT);
-    awaitSubscribers(1);
+    MutexClient client = settled(client(NO_HEARTBEAT));
     Form.PERMIT.of(client, "a", Duration.ofMillis(500)).acquire(PATIENCE).close();
     Form.PERMIT.of(client, "a", Duration.ofSeconds(1)).acquire(PATIENCE).close();
 
@@ -159,8 +154,7 @@ class SharingTest extends RedisTestBase {
 
   @Test
   void aLateMessageOfAGrantDoesNotEndItsMinimum() throws Exception {
-    MutexClient client = client(NO_HEARTBEAT);
-    awaitSubscribers(1);
+    MutexClient client = settled(client(NO_HEARTBEAT));
     Hold hold = Form.EXCLUSIVE.ofAnHour(client, "a").acquire(PATIENCE);
     hold.close();
 
@@ -169,11 +163,11 @@ class SharingTest extends RedisTestBase {
         "PUBLISH", channel, "1 %d 1 %s %sa".formatted(hold.fencingToken(), hold.id(), prefix));
 
     // The client has dealt with that message by the time it has had a later one.
-    assertHandsOver(client, client, "b");
+    assertHandsOver(client(NO_HEARTBEAT), client, "b");
     assertThat(client.admin().inspect("a").map(MutexInfo::holdId)).hasValue(hold.id());
   }
 
   private MutexClient behind(FaultProxy network, String options) {
-    return connect(server.uri(network), "restart-wait=0s", "prefix=" + prefix, options);
+    return settled(connect(server.uri(network), "restart-wait=0s", "prefix=" + prefix, options));
   }
 }

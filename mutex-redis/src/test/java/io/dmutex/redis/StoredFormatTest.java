@@ -1,5 +1,6 @@
 package io.dmutex.redis;
 
+import static io.dmutex.redis.Startup.settled;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -75,7 +76,7 @@ class StoredFormatTest extends RedisTestBase {
 
   @Test
   void aMarkOfABreakThatIsFoundOnlyAtTheReleaseIsReportedAsOne() throws Exception {
-    Hold hold = client(NO_HEARTBEAT).mutex("a").acquire(PATIENCE);
+    Hold hold = settled(client(NO_HEARTBEAT)).mutex("a").acquire(PATIENCE);
     Jedis redis = outsider();
     // As a break leaves it, but without the hint, which may be lost.
     redis.psetex(prefix + "a", 60_000, redis.get(prefix + "a").replace(hold.id(), hold.id() + "!"));

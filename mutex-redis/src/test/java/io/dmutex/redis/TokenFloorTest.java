@@ -1,5 +1,6 @@
 package io.dmutex.redis;
 
+import static io.dmutex.redis.Startup.settled;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dmutex.Hold;
@@ -51,9 +52,8 @@ class TokenFloorTest extends RedisTestBase {
   @Test
   void anHeirGetsItsHoldersFloorThoughTheClockIsBehindTheTokens() throws Exception {
     RedisServer own = closing(RedisServer.start());
-    MutexClient low = connect(own.uri(), NO_HEARTBEAT);
+    MutexClient low = settled(connect(own.uri(), NO_HEARTBEAT));
     low.mutex("b").acquire(PATIENCE).close();
-    await().until(() -> !own.command("PUBSUB", "CHANNELS", "dmutex:grants:????*").isEmpty());
     // As if the clock had gone back an hour.
     own.command("EVAL", "return redis.call('INCRBY', 'dmutex:\\255token', '3600000000')", "0");
     Hold first = connect(own.uri(), NO_HEARTBEAT).mutex("a").acquire(PATIENCE);

@@ -1,5 +1,6 @@
 package io.dmutex.redis;
 
+import static io.dmutex.redis.Startup.settled;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dmutex.Hold;
@@ -84,15 +85,9 @@ class TrafficTest extends RedisTestBase {
   }
 
   /** Returns a client behind the proxy that has finished connecting. */
-  private MutexClient counted(String driver, String lease) throws Exception {
+  private MutexClient counted(String driver, String lease) {
     proxy = closing(server.newProxy());
-    MutexClient client = connect(server.uri(proxy), "prefix=" + prefix, driver, lease);
-    awaitSubscribers(1);
-    // A grant through the channel shows that the client, too, knows of its subscription.
-    Hold first = client.mutex("old").acquire(PATIENCE);
-    CompletableFuture<Hold> second = queue(client, "old");
-    first.close();
-    get(second).close();
-    return client;
+    return settled(
+        connect(server.uri(proxy), "restart-wait=0s", "prefix=" + prefix, driver, lease));
   }
 }

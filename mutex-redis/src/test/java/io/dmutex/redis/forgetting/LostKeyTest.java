@@ -1,5 +1,6 @@
 package io.dmutex.redis.forgetting;
 
+import static io.dmutex.redis.Startup.settled;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dmutex.Hold;
@@ -58,7 +59,7 @@ class LostKeyTest extends ClientTestBase {
   @Test
   void aHolderThatHasBackedOffStillReportsBeforeAnEmptyServerGrants() throws Exception {
     RedisServer server = closing(Mishap.settings().start());
-    Hold hold = connect(server.uri(), "lease=1h").mutex("a").acquire(PATIENCE);
+    Hold hold = settled(connect(server.uri(), "lease=1h")).mutex("a").acquire(PATIENCE);
 
     server.kill();
     Thread.sleep(4000);
@@ -94,7 +95,7 @@ class LostKeyTest extends ClientTestBase {
   @EnumSource(names = {"FLUSH", "EVICTION_OF_KEYS_THAT_EXPIRE"})
   void aReleaseBeforeTheNextHeartbeatReportsNoLoss(Mishap mishap) throws Exception {
     RedisServer server = closing(Mishap.settings().start());
-    Hold hold = connect(server.uri(), "lease=1h").mutex("a").acquire(PATIENCE);
+    Hold hold = settled(connect(server.uri(), "lease=1h")).mutex("a").acquire(PATIENCE);
 
     mishap.befall(server);
 
@@ -104,7 +105,7 @@ class LostKeyTest extends ClientTestBase {
   @Test
   void anEvictedHoldThatEndsFreesItsLockAtOnce() throws Exception {
     RedisServer server = closing(Mishap.settings().start());
-    MutexClient client = connect(server.uri(), "lease=1h", "timeout=30s");
+    MutexClient client = settled(connect(server.uri(), "lease=1h", "timeout=30s"));
     Hold hold = client.mutex("a").acquire(PATIENCE);
     Mishap.EVICTION_OF_KEYS_THAT_EXPIRE.befall(server);
     assertThat(client.mutex("a").tryAcquire()).isEmpty();

@@ -1,5 +1,6 @@
 package io.dmutex.redis.forgetting;
 
+import static io.dmutex.redis.Startup.settled;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dmutex.Hold;
@@ -62,7 +63,7 @@ class LostSharesTest extends ClientTestBase {
       throws Exception {
     FaultProxy network = closing(server.newProxy());
     MutexClient far = client(server.uri(network));
-    MutexClient near = connect(server.uri(), "lease=2s", "timeout=30s");
+    MutexClient near = connect(server.uri(), "lease=3s", "timeout=30s");
     assertHandsOver(far, near, "warm");
     server.command("SAVE");
     Hold farReader = Form.SHARED.of(far, "read").acquire(PATIENCE);
@@ -85,7 +86,7 @@ class LostSharesTest extends ClientTestBase {
 
   @Test
   void aReaderThatLeavesAnEvictedLockDoesNotFreeItForAWriter() throws Exception {
-    MutexClient client = connect(server.uri(), "lease=1h", "timeout=30s");
+    MutexClient client = settled(connect(server.uri(), "lease=1h", "timeout=30s"));
     Form.SHARED.of(client, "a").acquire(PATIENCE);
     Hold last = Form.SHARED.of(client, "a").acquire(PATIENCE);
     Mishap.EVICTION_OF_KEYS_THAT_EXPIRE.befall(server);
@@ -98,7 +99,7 @@ class LostSharesTest extends ClientTestBase {
   @ParameterizedTest
   @EnumSource
   void aHoldThatIsClosedBeforeItHasNoticedAnEvictionKeepsItsMinimum(Form form) throws Exception {
-    MutexClient client = connect(server.uri(), "lease=1h", "timeout=30s");
+    MutexClient client = settled(connect(server.uri(), "lease=1h", "timeout=30s"));
     Hold hold = form.of(client, "a", Duration.ofDays(1)).acquire(PATIENCE);
     Mishap.EVICTION_OF_KEYS_THAT_EXPIRE.befall(server);
 
@@ -146,9 +147,7 @@ class LostSharesTest extends ClientTestBase {
     MutexClient client = connect(server.uri(), "lease=1h", "timeout=30s", "restart-wait=2s");
     Hold first = Form.PERMIT.of(client, "a").acquire(PATIENCE);
     Form.PERMIT.of(client, "a").acquire(PATIENCE);
-    // A waiter polls until its client has subscribed.
-    await().until(() -> server.command("PUBSUB", "CHANNELS", "dmutex:grants:????*").size() == 1);
-    assertHandsOver(client, client, "warm");
+    settled(client);
     Mishap.FLUSH.befall(server);
     await().until(() -> client.admin().holders("a").size() == 2);
     CompletableFuture<Hold> waiter = Form.PERMIT.of(client, "a").acquireAsync(PATIENCE);

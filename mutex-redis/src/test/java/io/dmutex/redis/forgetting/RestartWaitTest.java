@@ -1,5 +1,6 @@
 package io.dmutex.redis.forgetting;
 
+import static io.dmutex.redis.Startup.settled;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -115,8 +116,8 @@ class RestartWaitTest extends ClientTestBase {
 
   @Test
   void aDoubtThatCannotBeStoredIsNotAnnounced() throws Exception {
-    MutexClient client = connect(server.uri(), "timeout=30s");
-    client.mutex("a").acquire(PATIENCE).close();
+    // A heartbeat would publish too.
+    MutexClient client = settled(connect(server.uri(), LONG_LEASE, "timeout=30s"));
     Mishap.FLUSH.befall(server);
     server.command("CONFIG", "SET", "min-replicas-to-write", "1");
     server.command("CONFIG", "RESETSTAT");
@@ -139,7 +140,7 @@ class RestartWaitTest extends ClientTestBase {
   @Test
   void aLocalServerThatWasIdleBeforeItsRestartServesAtOnce() throws Exception {
     try (MutexClient client = connect(server.uri(), "lease=1s")) {
-      client.mutex("a").acquire(PATIENCE).close();
+      client.mutex("a").acquire(PATIENCE);
     }
     Thread.sleep(2500);
     server.command("SAVE");

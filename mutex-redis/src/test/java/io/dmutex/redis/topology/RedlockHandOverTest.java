@@ -1,5 +1,6 @@
 package io.dmutex.redis.topology;
 
+import static io.dmutex.redis.Startup.settled;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -151,14 +152,7 @@ class RedlockHandOverTest extends ClientTestBase {
   /** Also starts the servers' logs of requests. */
   private Waiter queueBehindAHold(Form form) throws Exception {
     MutexClient holder = patientClient(routeWithout(2));
-    MutexClient client = patientClient(waiterRoute);
-    // A grant through the channels shows that the client knows of its subscriptions.
-    Hold warm = holder.mutex("a").acquire(PATIENCE);
-    CompletableFuture<Hold> next = client.mutex("a").acquireAsync(PATIENCE);
-    await().until(() -> voters.stream().allMatch(this::hasSubscribedWaiter));
-    warm.close();
-    get(next).close();
-
+    MutexClient client = settled(patientClient(waiterRoute), voters.size());
     Hold hold = holder.mutex("a").acquire(PATIENCE);
     CompletableFuture<Hold> call = form.of(client, "a").acquireAsync(PATIENCE);
     await().until(() -> voters.stream().allMatch(this::hasSubscribedWaiter));
