@@ -1,11 +1,20 @@
 package io.dmutex.redis;
 
+import static io.dmutex.redis.Startup.settled;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
+import io.dmutex.internal.MutexClients;
+import io.dmutex.internal.config.MutexUri;
+import io.dmutex.redis.internal.RedisBackend;
+import io.dmutex.redis.internal.config.Endpoint;
+import io.dmutex.redis.internal.config.RedisUri;
+import io.dmutex.redis.internal.driver.Closer;
+import io.dmutex.redis.internal.driver.Connection;
+import io.dmutex.redis.internal.driver.Driver;
 import io.dmutex.testkit.internal.ClientTestBase;
 import io.dmutex.testkit.server.RedisServer;
 import java.io.IOException;
@@ -16,6 +25,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
 /** How often a client dials, and how it keeps a connection alive. */
@@ -47,6 +57,18 @@ class ConnectionTest extends ClientTestBase {
     assertThat(waiter).isNotDone();
     assertThatThrownBy(() -> client.mutex("b").tryAcquire())
         .hasMessageContaining("networkaddress.cache.ttl");
+  }
+
+  @OnBothDrivers
+  void aSubscriptionThatEndsBeforeTheClientHasTakenItOverIsReplaced(String driver) {
+    RedisUri uri = RedisUri.of(MutexUri.parse(server.uri() + "?lease=1h&" + driver));
+    RedisBackend.DriverFactory drivers =
+        (intervals, threads) ->
+            new LosesFirstSubscription(RedisBackend.driverFor(uri).apply(intervals, threads));
+
+    settled(closing(MutexClients.of(RedisBackend.open(uri.deployment(), uri.settings(), drivers))));
+
+    await().until(() -> server.command("PUBSUB", "NUMSUB", "dmutex:grants:all").contains("1"));
   }
 
   @OnBothDrivers
@@ -83,5 +105,43 @@ class ConnectionTest extends ClientTestBase {
         .filter(fields -> fields[5].startsWith("02:"))
         .map(fields -> Long.parseLong(fields[5].substring(3), 16))
         .toList();
+  }
+
+  private final class LosesFirstSubscription implements Driver {
+    private final Driver real;
+    private final AtomicBoolean first = new AtomicBoolean(true);
+
+    LosesFirstSubscription(Driver real) {
+      this.real = real;
+    }
+
+    @Override
+    public Closer subscribe(
+        Endpoint endpoint, List<byte[]> channels, Consumer<byte[]> onMessage, Runnable onClosed) {
+      CompletableFuture<Void> ended = new CompletableFuture<>();
+      CompletableFuture<Void> reported = ended.thenRun(onClosed);
+      Closer subscription =
+          real.subscribe(endpoint, channels, onMessage, () -> ended.complete(null));
+      if (first.getAndSet(false)) {
+        server.command("CLIENT", "KILL", "TYPE", "pubsub");
+        reported.join();
+      }
+      return subscription;
+    }
+
+    @Override
+    public Connection connect(Endpoint endpoint, Runnable onClosed) {
+      return real.connect(endpoint, onClosed);
+    }
+
+    @Override
+    public int slotOf(byte[] key) {
+      return real.slotOf(key);
+    }
+
+    @Override
+    public void close() {
+      real.close();
+    }
   }
 }

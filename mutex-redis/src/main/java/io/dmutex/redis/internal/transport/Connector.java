@@ -7,6 +7,7 @@ import io.dmutex.internal.lease.Backoff;
 import io.dmutex.internal.lease.StoreFailure.Kind;
 import io.dmutex.redis.internal.driver.Closer;
 import io.dmutex.redis.internal.driver.RedisFailure;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
@@ -115,8 +116,11 @@ final class Connector<T extends Closer> {
     connecting.execute(
         () -> {
           try {
-            T opened = dial.open(() -> scheduler.execute(() -> lose(thisTurn)));
+            CompletableFuture<Void> ended = new CompletableFuture<>();
+            T opened = dial.open(() -> ended.complete(null));
             scheduler.execute(() -> adopt(thisTurn, opened));
+            // An end counts only now: during a dial, the dial's own failure says more.
+            var unused = ended.thenRun(() -> scheduler.execute(() -> lose(thisTurn)));
           } catch (RedisFailure failure) {
             scheduler.execute(() -> failDial(thisTurn, failure));
           }
@@ -142,9 +146,8 @@ final class Connector<T extends Closer> {
     }
   }
 
-  /** During a dial, its own failure says more; if it succeeds, the first request finds out. */
   private void lose(Object thisTurn) {
-    if (thisTurn.equals(turn) && current != null) {
+    if (thisTurn.equals(turn)) {
       drop(RedisFailure.of(Kind.UNANSWERED, "the connection was closed"));
     }
   }
