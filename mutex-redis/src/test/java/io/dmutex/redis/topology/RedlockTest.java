@@ -1,5 +1,6 @@
 package io.dmutex.redis.topology;
 
+import static io.dmutex.redis.Startup.settled;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -64,6 +65,25 @@ class RedlockTest extends ClientTestBase {
     adminRoute.to(servers.get(0)).delay(Direction.TO_CLIENT, Duration.ofMillis(200));
     MutexClient admin = connect(adminRoute.uri(), LEASE, "timeout=30s");
     assertThat(admin.admin().breakHold("a", hold.id())).isFalse();
+  }
+
+  @Test
+  void aBreakReachesAServerThatIsSlowerThanTheMajority() throws Exception {
+    Hold hold = Form.EXCLUSIVE.ofAnHour(settled(client(), 3), "a").acquire(PATIENCE);
+    hold.close();
+    String released = ".*" + hold.id() + "\\+\\d+\\+0 .*";
+    await()
+        .until(
+            () ->
+                servers.stream()
+                    .allMatch(s -> s.command("GET", "dmutex:a").toString().matches(released)));
+    Route route = closing(redlock.newRoute());
+    route.to(servers.get(2)).stall();
+
+    assertThat(connect(route.uri(), "lease=1h").admin().breakHold("a", hold.id())).isTrue();
+    route.to(servers.get(2)).heal();
+
+    await().until(() -> servers.get(2).command("EXISTS", "dmutex:a").contains("0"));
   }
 
   @Test
@@ -175,6 +195,7 @@ class RedlockTest extends ClientTestBase {
     MutexClient client = connect(route.uri(), "lease=1h", "restart-wait=0s");
     Hold warm = client.mutex("a").acquire(PATIENCE);
     awaitSealOn(servers.get(2), warm);
+    settled(client, 3); // Behind unanswered requests, the vote might never be sent.
     route.to(servers.get(2)).delay(Direction.TO_CLIENT, Duration.ofMillis(500));
 
     Hold hold = Form.EXCLUSIVE.ofAnHour(client, "b").acquire(PATIENCE);
@@ -300,13 +321,15 @@ class RedlockTest extends ClientTestBase {
     servers.get(0).command("SET", "dmutex:a", "theirs");
     servers.get(1).command("SET", "dmutex:a", "theirs");
     Route route = closing(redlock.newRoute());
-    CompletableFuture<Hold> waiter = connect(route.uri(), LEASE).mutex("a").acquireAsync(PATIENCE);
+    // A short lease would give the silent voter up, and start over, after about a second.
+    MutexClient client = connect(route.uri(), "lease=1h");
+    CompletableFuture<Hold> waiter = client.mutex("a").acquireAsync(PATIENCE);
     AtomicReference<List<String>> vote = new AtomicReference<>();
     await()
         .until(() -> !vote.updateAndGet(v -> servers.get(2).command("GET", "dmutex:a")).isEmpty());
     await().until(() -> servers.get(1).command("KEYS", "dmutex:a?queue").size() == 1);
 
-    Thread.sleep(300); // For the vote to reach the client; without it, no seal is ever late.
+    settled(client, 3); // Unless the vote has reached the client, no seal is ever late.
     route.to(servers.get(2)).cut();
     servers.get(0).command("DEL", "dmutex:a");
     await().until(() -> !servers.get(0).command("GET", "dmutex:a").isEmpty());

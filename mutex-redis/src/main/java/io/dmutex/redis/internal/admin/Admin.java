@@ -113,8 +113,9 @@ public final class Admin implements BackendAdmin {
 
   private CompletableFuture<Boolean> revoke(Requests requests, String name, String holdId) {
     Op revoke = Op.revoke(context.layout().keysOf(name), holdId);
+    // A majority ends the call, but a slower server must not be left with the hold's minimum.
     return quorum
-        .gather(router -> requests.ask(router, revoke), answers -> true)
+        .gather(router -> requests.deliver(router, revoke), answers -> true)
         .thenApply(answers -> answers.stream().anyMatch(r -> r.status() == Status.DONE));
   }
 }

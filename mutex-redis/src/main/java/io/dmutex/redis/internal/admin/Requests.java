@@ -22,6 +22,15 @@ record Requests(ClientContext context, AdminCall call) {
     return call.ask(callback -> router.send(op, StoreRequest.Priority.URGENT, callback));
   }
 
+  /** Like {@link #ask}, but a request that is waiting to be sent outlasts the call. */
+  CompletableFuture<Answer> deliver(Router router, Op op) {
+    return call.ask(
+        callback -> {
+          router.send(op, StoreRequest.Priority.URGENT, callback);
+          return () -> false;
+        });
+  }
+
   /** Returns one slot of each of a store's primaries, once it has been reached. */
   CompletableFuture<List<Integer>> shardsOf(Router router) {
     if (!router.shards().isEmpty()) {
