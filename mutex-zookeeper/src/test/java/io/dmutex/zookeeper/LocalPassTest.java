@@ -43,7 +43,7 @@ class LocalPassTest extends ZooKeeperTestBase {
       group.add(client.mutex("a").acquireAsync(PATIENCE));
     }
     await().until(() -> waiters(client, "a") == 6);
-    awaitAnswers();
+    awaitAnswers(client);
     proxy.stall();
 
     for (CompletableFuture<Hold> waiter : group) {
@@ -56,7 +56,7 @@ class LocalPassTest extends ZooKeeperTestBase {
     }
 
     proxy.heal();
-    awaitAnswers();
+    awaitAnswers(client);
     assertThat(client().admin().inspect("a").orElseThrow().holdId()).isEqualTo(hold.id());
     CompletableFuture<Throwable> told = slowListenerOf(hold);
     assertThat(client().admin().breakHold("a", hold.id())).isTrue();
@@ -68,11 +68,11 @@ class LocalPassTest extends ZooKeeperTestBase {
     Hold first = client.mutex("a").acquire(PATIENCE);
     String foreign = createSequential(path + "/_c_curator-lock-", "");
     CompletableFuture<Hold> second = queue(client, "a");
-    awaitAnswers();
+    awaitAnswers(client);
 
     first.close();
 
-    awaitAnswers();
+    awaitAnswers(client);
     assertThat(second).isNotDone();
     outsider().delete().forPath(foreign);
     assertThat(get(second).fencingToken()).isGreaterThan(first.fencingToken());
@@ -83,10 +83,10 @@ class LocalPassTest extends ZooKeeperTestBase {
     Hold first = client.mutex("a").acquire(PATIENCE);
     String foreign = createSequential(path + "/_c_curator-lock-", "");
     CompletableFuture<Hold> second = queue(client, "a");
-    awaitAnswers();
+    awaitAnswers(client);
     outsider().delete().forPath(nodeOf(first, path));
     outsider().delete().forPath(foreign);
-    awaitAnswers();
+    awaitAnswers(client);
 
     assertThatThrownBy(first::close).isInstanceOf(MutexLostException.class);
     assertThat(get(second).isValid()).isTrue();
@@ -111,14 +111,14 @@ class LocalPassTest extends ZooKeeperTestBase {
     CompletableFuture<Hold> withMinimum = client.mutex("a", anHour).acquireAsync(PATIENCE);
     await().until(() -> waiters(client, "a") == 1);
     CompletableFuture<Hold> second = queue(client, "a");
-    awaitAnswers();
+    awaitAnswers(client);
     earlier.close();
     Hold first = get(withMinimum);
-    awaitAnswers();
+    awaitAnswers(client);
 
     first.close();
 
-    awaitAnswers();
+    awaitAnswers(client);
     assertThat(second).isNotDone();
     assertThat(client.admin().breakHold("a", first.id())).isTrue();
     assertThat(get(second).isValid()).isTrue();
@@ -129,7 +129,7 @@ class LocalPassTest extends ZooKeeperTestBase {
     Hold first = client.mutex("a").acquire(PATIENCE);
     CompletableFuture<Hold> second = queue(client, "a");
     CompletableFuture<Hold> other = queue(client(), "a");
-    awaitAnswers();
+    awaitAnswers(client);
     proxy.cut();
     get(first.releaseAsync());
     Hold passed = get(second);
@@ -157,10 +157,10 @@ class LocalPassTest extends ZooKeeperTestBase {
             .max(Comparator.comparing(name -> name.substring(name.lastIndexOf('-'))))
             .orElseThrow();
     CompletableFuture<Hold> other = queue(client(), "a");
-    awaitAnswers();
+    awaitAnswers(client);
 
     change.apply(path + "/" + node);
-    awaitAnswers();
+    awaitAnswers(client);
     first.close();
     get(second).close();
 
@@ -168,11 +168,5 @@ class LocalPassTest extends ZooKeeperTestBase {
     assertThat(third).isNotDone();
     otherHold.close();
     assertThat(get(third).fencingToken()).isGreaterThan(otherHold.fencingToken());
-  }
-
-  /** Answers keep their order, and this takes more round trips than a waiter's preparations. */
-  private void awaitAnswers() {
-    client.admin().inspect("a");
-    client.admin().inspect("a");
   }
 }

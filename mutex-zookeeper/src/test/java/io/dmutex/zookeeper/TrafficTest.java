@@ -13,7 +13,9 @@ import io.dmutex.testkit.server.ZooKeeperServer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -24,30 +26,25 @@ import org.junit.jupiter.params.provider.EnumSource;
 class TrafficTest extends ZooKeeperTestBase {
   private static final String NO_HEARTBEAT = "10m";
 
-  /** Long enough that pipelined requests have all left before the first reply arrives. */
-  private static final Duration DELAY = Duration.ofMillis(300);
+  private static final Duration UNTIL_HEALED = PATIENCE.multipliedBy(2);
 
   @Test
   void acquireAndReleaseTakeTwoRoundTrips() throws Exception {
     quietClient().mutex("gives the root its marker").acquire(PATIENCE).close();
-    FaultProxy proxy = proxy();
-    MutexClient client = client(proxy, NO_HEARTBEAT);
-    client.admin().inspect("connected");
-    settle(proxy);
-    proxy.delay(Direction.TO_CLIENT, DELAY);
+    GatedClient gated = new GatedClient();
 
-    assertThat(roundTrips(proxy, client, "first")).as("as the client's first").isEqualTo(2);
-    assertThat(roundTrips(proxy, client, "fresh")).as("on a new name").isEqualTo(2);
-    assertThat(roundTrips(proxy, client, "fresh")).as("on a name just used").isEqualTo(2);
+    gated.acquireAndRelease("the client's first");
+    gated.acquireAndRelease("fresh");
+    await().until(() -> !lockNodes().contains("fresh"));
+    Thread.sleep(50); // For so long the client bets that the server has not swept the node.
+    gated.acquireAndRelease("fresh");
   }
 
   @Test
   void aNewNameTakesTwoCreatesOneCountAndOneDelete(@Dedicated ZooKeeperServer own)
       throws Exception {
-    FaultProxy proxy = closing(own.newProxy());
-    MutexClient client = connect(own.uri(proxy) + "?lease=" + NO_HEARTBEAT);
+    MutexClient client = connect(own.uri() + "?lease=" + NO_HEARTBEAT);
     client.mutex("connected").acquire(PATIENCE).close();
-    settle(proxy);
     int before = requestsOfTheOnlySession(own);
 
     client.mutex("fresh").acquire(PATIENCE).close();
@@ -59,16 +56,10 @@ class TrafficTest extends ZooKeeperTestBase {
   @EnumSource(names = {"SHARED", "PERMIT"})
   void aFreePlaceTakesOneRoundTripAlsoBesideAnotherHolder(Form form) throws Exception {
     form.of(quietClient(), "held").acquire(PATIENCE);
-    FaultProxy proxy = proxy();
-    MutexClient client = client(proxy, NO_HEARTBEAT);
-    client.admin().inspect("connected");
-    settle(proxy);
-    proxy.delay(Direction.TO_CLIENT, DELAY);
+    GatedClient gated = new GatedClient();
 
     for (String name : List.of("fresh", "held")) {
-      Traffic before = proxy.traffic();
-      form.of(client, name).acquire(PATIENCE);
-      assertThat(proxy.traffic().since(before).roundTrips()).as(name).isOne();
+      gated.inOneRoundTrip(() -> form.of(gated.client, name).acquireAsync(PATIENCE));
     }
   }
 
@@ -81,7 +72,8 @@ class TrafficTest extends ZooKeeperTestBase {
     for (int i = 0; i < 6; i++) {
       readers.add(queue(clients.get(i % 2), Form.SHARED, "a"));
     }
-    Traffic before = settle(proxy);
+    clients.forEach(ZooKeeperTestBase::awaitAnswers);
+    Traffic before = proxy.traffic();
 
     writer.close();
 
@@ -105,7 +97,7 @@ class TrafficTest extends ZooKeeperTestBase {
       queue(client(rest, NO_HEARTBEAT), Form.PERMIT, "a");
     }
     Traffic before = settle(rest);
-    first.delay(Direction.TO_SERVER, PATIENCE.multipliedBy(2));
+    first.delay(Direction.TO_SERVER, UNTIL_HEALED);
 
     newer.close();
     get(next);
@@ -120,11 +112,13 @@ class TrafficTest extends ZooKeeperTestBase {
     CompletableFuture<Hold> second = queue(quietClient(), "a");
     CompletableFuture<Hold> third = queue(quietClient(), "a");
     FaultProxy proxy = proxy();
-    CompletableFuture<Hold> fourth = queue(client(proxy, NO_HEARTBEAT), "a");
+    MutexClient client = client(proxy, NO_HEARTBEAT);
+    CompletableFuture<Hold> fourth = queue(client, "a");
     first.close();
     get(second).close();
     Hold last = get(third);
-    Traffic before = settle(proxy);
+    awaitAnswers(client);
+    Traffic before = proxy.traffic();
 
     last.close();
 
@@ -162,9 +156,9 @@ class TrafficTest extends ZooKeeperTestBase {
         waiters.add(queue(client, "n" + name));
       }
     }
-    settle(proxy);
 
     long start = System.nanoTime();
+    awaitAnswers(client); // No heartbeat from before the start can then fall into the count.
     Traffic before = proxy.traffic();
     Thread.sleep(2_500);
     Traffic idle = proxy.traffic().since(before);
@@ -178,13 +172,6 @@ class TrafficTest extends ZooKeeperTestBase {
   /** At its first heartbeat, a holder that has waited writes to its node, which wakes watchers. */
   private MutexClient quietClient() {
     return connect(server.uri() + root + "?lease=" + NO_HEARTBEAT);
-  }
-
-  private static long roundTrips(FaultProxy proxy, MutexClient client, String name)
-      throws Exception {
-    Traffic before = proxy.traffic();
-    client.mutex(name).acquire(PATIENCE).close();
-    return proxy.traffic().since(before).roundTrips();
   }
 
   /** A proxy cannot count them, since it may read several at once. */
@@ -203,5 +190,40 @@ class TrafficTest extends ZooKeeperTestBase {
       Thread.sleep(400);
     } while (!seen.equals(proxy.traffic()));
     return seen;
+  }
+
+  /** A client behind two proxies, so that each direction can be held back and let go by itself. */
+  private final class GatedClient {
+    private final FaultProxy requests = proxy();
+    private final FaultProxy replies = closing(FaultProxy.to(requests.host(), requests.port()));
+    final MutexClient client = client(replies, NO_HEARTBEAT);
+
+    GatedClient() {
+      awaitAnswers(client);
+    }
+
+    void acquireAndRelease(String name) throws Exception {
+      Hold hold = inOneRoundTrip(() -> client.mutex(name).acquireAsync(PATIENCE));
+      inOneRoundTrip(hold::releaseAsync);
+    }
+
+    /** Fails unless the call needs a reply, and needs no request that follows one. */
+    <T> T inOneRoundTrip(Supplier<CompletableFuture<T>> call) throws Exception {
+      replies.delay(Direction.TO_CLIENT, UNTIL_HEALED);
+      CompletableFuture<T> result = call.get();
+      // Requests keep their order, so this one's node shows that the server has all of the call's.
+      String later = UUID.randomUUID().toString();
+      CompletableFuture<Hold> laterHold = client.mutex(later).acquireAsync(PATIENCE);
+      await().until(() -> !children(root + "/" + later).isEmpty());
+      assertThat(result).isNotDone();
+
+      requests.delay(Direction.TO_SERVER, UNTIL_HEALED);
+      replies.heal();
+      T value = get(result);
+
+      requests.heal();
+      get(laterHold);
+      return value;
+    }
   }
 }

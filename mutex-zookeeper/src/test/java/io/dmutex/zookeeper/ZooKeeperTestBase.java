@@ -109,6 +109,15 @@ abstract class ZooKeeperTestBase extends ClientTestBase {
     return waiter;
   }
 
+  /**
+   * Waits until a client has acted on all that the server has done so far. Answers keep their
+   * order, and this takes more round trips than a waiter's preparations.
+   */
+  static void awaitAnswers(MutexClient client) {
+    client.admin().inspect("a");
+    client.admin().inspect("a");
+  }
+
   /** Has a client begin a new session, while the server keeps the old one. */
   static void giveUpSession(CuratorFramework curator, FaultProxy proxy) throws Exception {
     proxy.refuse();
