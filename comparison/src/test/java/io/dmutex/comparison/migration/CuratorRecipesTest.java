@@ -33,7 +33,9 @@ import org.apache.curator.framework.recipes.locks.InterProcessMutex;
 import org.apache.curator.framework.recipes.locks.InterProcessReadWriteLock;
 import org.apache.curator.framework.recipes.locks.InterProcessSemaphoreV2;
 import org.apache.curator.retry.RetryOneTime;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -47,8 +49,8 @@ class CuratorRecipesTest {
 
   @AutoClose static final ZooKeeperServer SERVER = ZooKeeperServer.startLocal();
 
-  @AutoClose final FaultProxy link = SERVER.newProxy();
-  @AutoClose final CuratorFramework curator = connect(link);
+  final FaultProxy link = SERVER.newProxy();
+  final CuratorFramework curator = connect(link);
   @AutoClose final MutexClient client = MutexClient.connect(SERVER.uri() + "?timeout=60s");
 
   /** The versions whose work is running. */
@@ -68,6 +70,19 @@ class CuratorRecipesTest {
             .build();
     curator.start();
     return curator;
+  }
+
+  /** A latch gives up for good if the server sweeps a parent while Curator is creating the path. */
+  @BeforeEach
+  void keepTheLatchsPath() throws Exception {
+    curator.create().orSetData().creatingParentsIfNeeded().forPath("/leaders/consumer");
+  }
+
+  /** In this order, or a latch's node that is still being deleted could outlast the test. */
+  @AfterEach
+  void endCuratorsSession() {
+    curator.close();
+    link.close();
   }
 
   @Test
