@@ -109,7 +109,7 @@ class EnsembleTest extends ZooKeeperTestBase {
   @Test
   void aReadOnlyServerIsUnavailableAndSaysWhy() throws Exception {
     ZooKeeperServer survivor = ensemble.leader();
-    ensemble.followers().forEach(ZooKeeperServer::kill);
+    ensemble.servers().stream().filter(it -> !it.equals(survivor)).forEach(ZooKeeperServer::kill);
     await().ignoreExceptions().until(() -> survivor.command("isro").equals("ro"));
     CuratorFramework reader = started(curatorAt(survivor.address()).canBeReadOnly(true));
 

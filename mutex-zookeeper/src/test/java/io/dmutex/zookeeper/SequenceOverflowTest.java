@@ -84,8 +84,8 @@ class SequenceOverflowTest extends ZooKeeperTestBase {
     kept.close();
 
     assertThat(get(next).fencingToken()).isGreaterThan(kept.fencingToken());
-    get(next).close();
     assertThat(admin.checkExists().forPath(PATH).getCversion()).isBetween(0, 1_000);
+    get(next).close();
     assertThat(ownClient().mutex("a").tryAcquire()).isEmpty();
   }
 
