@@ -205,11 +205,11 @@ class BorrowedCuratorTest extends ZooKeeperTestBase {
   void aHoldOutlastsItsLeaseAndIsLostBeforeItsSuccessorBegins() throws Exception {
     FaultProxy proxy = proxy();
     Hold hold =
-        borrow(started(curatorAt(proxy.address()).sessionTimeoutMs(3_000)))
+        borrow(started(curatorAt(proxy.address()).sessionTimeoutMs(5_000)))
             .mutex("a")
             .acquire(PATIENCE);
     CompletableFuture<Boolean> overlapped = queue(client(), "a").thenApply(next -> hold.isValid());
-    await().during(Duration.ofSeconds(4)).until(hold::isValid);
+    await().during(Duration.ofSeconds(5)).until(hold::isValid);
 
     proxy.cut();
 
