@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +44,7 @@ public final class ChildJvm implements AutoCloseable {
   private final String name;
   private final BlockingQueue<Optional<String>> lines = new LinkedBlockingQueue<>();
   private final StringBuilder transcript = new StringBuilder();
+  private final CountDownLatch openStreams = new CountDownLatch(2);
   private volatile @Nullable Process process;
   private boolean closed;
 
@@ -115,9 +117,13 @@ public final class ChildJvm implements AutoCloseable {
     }
   }
 
-  /** Waits up to 90 s for the child to end, and returns its exit code. */
+  /**
+   * Waits up to 90 s for the child to end, and returns its exit code. By then {@link #output} has
+   * the child's last lines.
+   */
   public int awaitExit() throws InterruptedException {
-    if (!process().waitFor(TIMEOUT.toNanos(), TimeUnit.NANOSECONDS)) {
+    if (!process().waitFor(TIMEOUT.toNanos(), TimeUnit.NANOSECONDS)
+        || !openStreams.await(TIMEOUT.toNanos(), TimeUnit.NANOSECONDS)) {
       throw new IllegalStateException(failure("has not ended"));
     }
     return process().exitValue();
@@ -195,6 +201,7 @@ public final class ChildJvm implements AutoCloseable {
     } catch (IOException e) {
       remember(e.toString());
     }
+    openStreams.countDown();
     if (standardOutput) {
       lines.add(Optional.empty());
     }
