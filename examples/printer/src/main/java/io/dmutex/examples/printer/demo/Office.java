@@ -8,6 +8,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -50,6 +51,9 @@ final class Office implements AutoCloseable {
 
   void allPrintAtOnce() throws InterruptedException {
     out.printf("%nAll three print two pages at once%s.%n", locks ? "" : ", with no lock");
+    if (!locks) {
+      overlapFirstPages();
+    }
     printAtOnce(A, B, C, A, B, C);
   }
 
@@ -87,6 +91,19 @@ final class Office implements AutoCloseable {
     return workstation;
   }
 
+  /** On a busy machine, the workstations could otherwise take turns by chance. */
+  private void overlapFirstPages() {
+    CountDownLatch begun = new CountDownLatch(workstations.size());
+    for (int who : List.of(A, B, C)) {
+      printer.inMidPageOf(
+          document(who, 1),
+          () -> {
+            begun.countDown();
+            begun.await();
+          });
+    }
+  }
+
   private void printAtOnce(int... whose) throws InterruptedException {
     for (int who : whose) {
       workstations.get(who).send(nextDocument(who).title());
@@ -110,7 +127,11 @@ final class Office implements AutoCloseable {
   }
 
   private Document nextDocument(int who) {
-    return new Document(nameOf(who) + "-" + ++documentsSent[who]);
+    return document(who, ++documentsSent[who]);
+  }
+
+  private static Document document(int who, int number) {
+    return new Document(nameOf(who) + "-" + number);
   }
 
   private static String nameOf(int who) {

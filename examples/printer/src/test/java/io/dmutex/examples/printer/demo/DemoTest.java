@@ -3,6 +3,7 @@ package io.dmutex.examples.printer.demo;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dmutex.testkit.internal.ClientTestBase;
+import io.dmutex.testkit.internal.Signals;
 import io.dmutex.testkit.process.ChildJvm;
 import io.dmutex.testkit.proxy.Ports;
 import java.util.List;
@@ -16,23 +17,24 @@ class DemoTest extends ClientTestBase {
     demo.await("B is frozen");
     demo.await("  The printer refuses");
 
+    assertThat(verdictOf(demo)).as(demo.output()).isEqualTo("13 pages, 0 garbled");
     assertThat(demo.awaitExit()).as(demo.output()).isZero();
-    assertThat(demo.output().strip()).endsWith("13 pages, 0 garbled");
   }
 
   @Test
   void withoutTheLockPagesAreGarbled() throws Exception {
     ChildJvm demo = demo("--no-lock", "--backend", "Redis");
 
+    assertThat(verdictOf(demo)).as(demo.output()).matches("6 pages, [1-6] garbled");
     assertThat(demo.awaitExit()).as(demo.output()).isEqualTo(1);
-    assertThat(demo.output().strip()).containsPattern("6 pages, [1-6] garbled$");
   }
 
   @Test
   void aSignalLeavesNoProcessBehindNotEvenAFrozenOne() throws Exception {
     ChildJvm demo = demo("--backend", "redis");
-    demo.await("B is frozen");
-    demo.await("    A-");
+    long workstation = Long.parseLong(demo.await("A is back as process").replace(".", ""));
+    // The demo would soon wake one that it had frozen itself, and end. It waits for this one.
+    assertThat(Signals.send(ProcessHandle.of(workstation).orElseThrow(), "STOP")).isTrue();
     List<ProcessHandle> started = ProcessHandle.of(demo.pid()).orElseThrow().descendants().toList();
 
     demo.signal("TERM");
@@ -49,6 +51,12 @@ class DemoTest extends ClientTestBase {
 
     assertThat(demo.awaitExit()).isEqualTo(69);
     assertThat(demo.output()).contains(address).doesNotContain("s3cret");
+  }
+
+  /** Reads standard output alone, since a server may log on standard error as it stops. */
+  private static String verdictOf(ChildJvm demo) throws InterruptedException {
+    demo.await("The spool, read back.");
+    return demo.await("");
   }
 
   private ChildJvm demo(String... arguments) {
