@@ -2,6 +2,7 @@ package io.dmutex.peer.internal.net;
 
 import static io.dmutex.peer.Group.TIMEOUT;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
@@ -12,11 +13,11 @@ import io.dmutex.peer.internal.node.GuestMessages;
 import io.dmutex.peer.internal.wire.Wire;
 import io.dmutex.testkit.proxy.Ports;
 import java.io.DataInputStream;
-import java.io.EOFException;
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -60,19 +61,12 @@ class TamperingTest {
         while (!hold.isDone() || !between.pong.isDone()) {
           between.pass(between.nextPing());
         }
-        for (byte[] frame : tamper(tampering, between.nextPing(), between)) {
-          between.pass(frame);
-        }
-        // Heartbeats go on, so the member has no other reason to hang up.
-        try {
-          for (int i = 0; i < 8 && !between.memberHungUp.isDone(); i++) {
-            between.pass(between.nextPing());
-          }
-        } catch (EOFException guestGaveUp) {
-          // It heard nothing more from the member.
-        }
+        byte[] ping = between.nextPing();
+        // Left to itself, the guest might give up on the connection before its next heartbeat.
+        guest.mutex("other").acquireAsync(TIMEOUT);
+        tamper(tampering, ping, between).forEach(between::pass);
 
-        assertThat(between.memberHungUp).isDone();
+        between.awaitHangUp();
       }
       assertThat(group.member(0).mutex("lock").tryAcquire()).isEmpty();
       assertThat(hold.get().isValid()).isTrue();
@@ -88,8 +82,8 @@ class TamperingTest {
         yield List.of(ping);
       }
       case REPLAY -> List.of(ping, ping);
-      case REORDER -> List.of(between.nextPing(), ping);
-      case DROP -> List.of();
+      case REORDER -> List.of(between.next(), ping);
+      case DROP -> List.of(between.next());
       case REFLECT -> List.of(between.pong.join());
     };
   }
@@ -111,7 +105,7 @@ class TamperingTest {
   /** Passes on the member's frames by itself, and the guest's when it is told to. */
   private static final class Relay {
     final CompletableFuture<byte[]> pong = new CompletableFuture<>();
-    final CompletableFuture<Void> memberHungUp = new CompletableFuture<>();
+    private final CompletableFuture<Void> memberHungUp = new CompletableFuture<>();
     private final Socket toGuest;
     private final Socket toMember;
 
@@ -121,12 +115,17 @@ class TamperingTest {
       new Thread(this::passToGuest).start();
     }
 
+    /** Returns the guest's next frame. */
+    byte[] next() throws IOException {
+      return read(toGuest);
+    }
+
     /** Passes on the guest's frames up to its next heartbeat, and returns that. */
     byte[] nextPing() throws IOException {
-      byte[] frame = read(toGuest);
+      byte[] frame = next();
       while (frame[Wire.LENGTH_FIELD] != PING) {
         pass(frame);
-        frame = read(toGuest);
+        frame = next();
       }
       return frame;
     }
@@ -137,6 +136,19 @@ class TamperingTest {
       } catch (IOException e) {
         memberHungUp.complete(null);
       }
+    }
+
+    /** Sends a long frame byte by byte meanwhile, so that silence is no reason to hang up. */
+    void awaitHangUp() {
+      pass(ByteBuffer.allocate(Wire.LENGTH_FIELD).putInt(Wire.MAX_FRAME / 2).array());
+      await("the member hangs up")
+          .atMost(TIMEOUT)
+          .pollInterval(Duration.ofMillis(20))
+          .until(
+              () -> {
+                pass(new byte[1]);
+                return memberHungUp.isDone();
+              });
     }
 
     private void passToGuest() {
