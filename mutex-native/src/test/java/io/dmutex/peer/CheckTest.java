@@ -1,7 +1,6 @@
 package io.dmutex.peer;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.dmutex.MutexClient;
@@ -11,6 +10,8 @@ import io.dmutex.peer.internal.algorithm.Scheme;
 import io.dmutex.spi.Finding;
 import io.dmutex.spi.Finding.Verdict;
 import java.util.List;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -40,17 +41,27 @@ class CheckTest {
     }
   }
 
+  /** The reason comes in the last tenth of the time-out, so a short one would leave no room. */
   @Test
   void aMinoritySaysWhoIsMissing() {
-    try (Group group = new Group(Scheme.CENTRAL, 3, "lease=3s&timeout=5s")) {
-      for (MutexClient client : List.of(group.start(0), group.guest())) {
-        assertThatThrownBy(() -> MutexClients.check(client))
+    try (Group group = new Group(Scheme.CENTRAL, 3, "lease=3s&timeout=10s")) {
+      for (Future<?> check : List.of(startCheck(group.start(0)), startCheck(group.guest()))) {
+        assertThat(check)
+            .failsWithin(Group.TIMEOUT)
+            .withThrowableThat()
+            .havingCause()
             .isInstanceOf(MutexUnavailableException.class)
-            .hasMessageContainingAll(
+            .withMessageContainingAll(
                 "fewer than 2 of its 3 members",
                 group.addresses().get(1) + " cannot be reached",
                 group.addresses().get(2) + " cannot be reached");
       }
     }
+  }
+
+  private static Future<?> startCheck(MutexClient client) {
+    FutureTask<?> check = new FutureTask<>(() -> MutexClients.check(client));
+    new Thread(check).start();
+    return check;
   }
 }
