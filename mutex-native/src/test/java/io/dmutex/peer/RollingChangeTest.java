@@ -119,7 +119,7 @@ class RollingChangeTest {
 
   @Test
   void aShorterLeaseWaitsForTheLongerOne() throws Exception {
-    try (Rollout rollout = new Rollout(Scheme.CENTRAL)) {
+    try (Rollout rollout = new Rollout(Scheme.CENTRAL, Duration.ofSeconds(6))) {
       rollout.start("abc", "abc", "lease=6s");
       rollout.awaitGrantsAt("abc");
       Hold old = rollout.member('a').mutex("held").acquire(TIMEOUT);

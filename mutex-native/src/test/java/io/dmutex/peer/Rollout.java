@@ -26,9 +26,11 @@ import org.jspecify.annotations.Nullable;
 final class Rollout implements AutoCloseable {
   static final Duration LEASE = Duration.ofSeconds(3);
 
+  private static final Duration SLACK = Duration.ofSeconds(6);
   private static final Executor SOON = CompletableFuture.delayedExecutor(30, TimeUnit.MILLISECONDS);
 
   private final Scheme scheme;
+  private final Duration pauseLimit;
   private final Group group;
   private final Map<Character, MutexClient> members = new HashMap<>();
 
@@ -41,7 +43,13 @@ final class Rollout implements AutoCloseable {
   private Duration longestPause = Duration.ZERO;
 
   Rollout(Scheme scheme) {
+    this(scheme, LEASE);
+  }
+
+  /** Takes the longest lease with which members grant. A change pauses for about two of those. */
+  Rollout(Scheme scheme, Duration longestLease) {
     this.scheme = scheme;
+    pauseLimit = longestLease.multipliedBy(2).plus(SLACK);
     group = new Group(scheme, 5, "");
   }
 
@@ -105,7 +113,7 @@ final class Rollout implements AutoCloseable {
     group.close();
     synchronized (this) {
       assertThat(violations).isEmpty();
-      assertThat(longestPause).as("the longest pause").isLessThan(LEASE.multipliedBy(4));
+      assertThat(longestPause).as("the longest pause").isLessThan(pauseLimit);
     }
   }
 
