@@ -211,11 +211,7 @@ public final class CaseContext implements AutoCloseable {
 
   /** Waits until a held name has exactly so many waiters. */
   public void awaitWaiters(String lock, int count) throws Exception {
-    if (has(Exemption.REDLOCK)) {
-      sleep(0.1); // There is no queue to count.
-    } else {
-      Waiting.until(count + " waiting for " + lock, () -> isCounted(lock, count));
-    }
+    Waiting.until(count + " waiting for " + lock, () -> isCounted(lock, count));
   }
 
   private boolean isCounted(String lock, int count) {
