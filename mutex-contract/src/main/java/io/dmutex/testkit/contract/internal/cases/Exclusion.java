@@ -27,7 +27,8 @@ final class Exclusion {
   @Case
   static void aHeldLockIsBusyForOtherClientsAndForItsOwnThread(CaseContext ctx) throws Exception {
     Hold hold = ctx.hold(ctx.a());
-    assertThat(ctx.b().mutex(ctx.name()).tryAcquire()).isEmpty();
+    // The client that looks again below: another could find this attempt still on its way out.
+    assertThat(ctx.c().mutex(ctx.name()).tryAcquire()).isEmpty();
     assertThat(ctx.a().mutex(ctx.name()).tryAcquire()).isEmpty();
     assertThat(hold.isValid()).isTrue();
     hold.close();

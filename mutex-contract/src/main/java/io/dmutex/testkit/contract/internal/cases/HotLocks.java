@@ -57,11 +57,11 @@ final class HotLocks {
 
     ctx.sleep(1.2);
     hold.ensureValid();
-    ctx.assertBusy(ctx.name());
     MutexInfo info = ctx.b().admin().inspect(ctx.name()).orElseThrow();
     assertThat(info.holdId()).isEqualTo(hold.id()).isNotEqualTo(first.id());
     assertThat(info.token()).isEqualTo(hold.fencingToken()).isGreaterThan(first.fencingToken());
     assertThat(info.waiters()).isZero();
+    ctx.assertBusy(ctx.name()); // Only now, since it may count as a waiter until it is withdrawn.
 
     assertThat(ctx.b().admin().breakHold(ctx.name(), hold.id())).isTrue();
     until("the holder is told", () -> losses.count() == 1);
