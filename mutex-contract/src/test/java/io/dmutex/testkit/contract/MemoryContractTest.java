@@ -1,6 +1,7 @@
 package io.dmutex.testkit.contract;
 
 import java.util.Set;
+import java.util.UUID;
 
 class MemoryContractTest extends MutexContract {
   @Override
@@ -8,7 +9,8 @@ class MemoryContractTest extends MutexContract {
     return new Harness() {
       @Override
       public Site newSite() {
-        return Site.inProcess("memory://contract");
+        // Clients of one name run each other's tasks, and so may start each other's threads.
+        return Site.inProcess("memory://" + UUID.randomUUID());
       }
 
       @Override
