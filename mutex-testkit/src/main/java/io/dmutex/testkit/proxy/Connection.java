@@ -40,8 +40,8 @@ final class Connection {
     this.conditions = conditions;
     this.meter = meter;
     this.onEnd = onEnd;
-    toServer = new DelayLine(this::stalled, bytes -> deliver(Direction.TO_SERVER, bytes));
-    toClient = new DelayLine(this::stalled, bytes -> deliver(Direction.TO_CLIENT, bytes));
+    toServer = newLine(Direction.TO_SERVER);
+    toClient = newLine(Direction.TO_CLIENT);
   }
 
   void start(InetSocketAddress target, Duration connectTimeout) {
@@ -60,6 +60,11 @@ final class Connection {
 
   void reset() {
     end(true);
+  }
+
+  private DelayLine newLine(Direction direction) {
+    return new DelayLine(
+        this::stalled, () -> conditions.delayNanos(direction), bytes -> deliver(direction, bytes));
   }
 
   private void connectAndPump(InetSocketAddress target, Duration connectTimeout) {
@@ -101,21 +106,20 @@ final class Connection {
           if (direction == Direction.TO_SERVER) {
             meter.request(length, answered.getAndSet(false));
           }
-          forward(direction, Arrays.copyOf(buffer, length), line);
+          forward(Arrays.copyOf(buffer, length), line);
         }
       } catch (IOException e) {
         last = RESET;
       }
-      forward(direction, last, line);
+      forward(last, line);
     } catch (InterruptedException e) {
       reset();
     }
   }
 
-  private void forward(Direction direction, byte[] bytes, DelayLine line)
-      throws InterruptedException {
+  private void forward(byte[] bytes, DelayLine line) throws InterruptedException {
     if (!swallowed()) {
-      line.send(bytes, conditions.delayNanos(direction));
+      line.send(bytes);
     }
   }
 

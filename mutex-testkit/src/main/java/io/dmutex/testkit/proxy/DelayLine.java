@@ -7,6 +7,7 @@ import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 
 /**
  * Passes one direction's bytes on in order, each burst at its time and none during a stall. A burst
@@ -26,20 +27,24 @@ final class DelayLine {
   private final Condition changed = lock.newCondition();
   private final Queue<Burst> queue = new ArrayDeque<>();
   private final BooleanSupplier stalled;
+  private final LongSupplier delay;
   private final Consumer<byte[]> sink;
   private long queuedBytes;
   private long flushedAtNanos = System.nanoTime();
   private boolean draining;
   private boolean closed;
 
-  DelayLine(BooleanSupplier stalled, Consumer<byte[]> sink) {
+  DelayLine(BooleanSupplier stalled, LongSupplier delay, Consumer<byte[]> sink) {
     this.stalled = stalled;
+    this.delay = delay;
     this.sink = sink;
   }
 
   /** Takes the next burst. Only one thread calls this. */
-  void send(byte[] bytes, long delayNanos) throws InterruptedException {
+  void send(byte[] bytes) throws InterruptedException {
+    // The time first, so that a burst which still gets the old delay counts as before the flush.
     long now = System.nanoTime();
+    long delayNanos = delay.getAsLong();
     lock.lock();
     try {
       if (delayNanos > 0 || stalled.getAsBoolean() || !queue.isEmpty()) {
