@@ -73,9 +73,9 @@ class FaultProxyTest {
   void cutDropsSilentlyAndThenResetsOnlyConnectionsThatLostBytes() throws IOException {
     Ends idle = connect();
     proxy.cut();
-    send(client, "lost");
+    sendUntilTheProxyReads(client);
     Ends later = connect();
-    send(later.server(), "lost");
+    sendUntilTheProxyReads(later.server());
     assertSilent(server, client, later.client());
 
     proxy.heal();
@@ -244,6 +244,12 @@ class FaultProxyTest {
     from.getOutputStream().write(text.getBytes(UTF_8));
   }
 
+  /** Sends more than the sockets can buffer, and so returns only once the proxy has read some. */
+  private static void sendUntilTheProxyReads(Socket from) throws IOException {
+    from.setSendBufferSize(128 << 10);
+    from.getOutputStream().write(new byte[8 << 20]);
+  }
+
   private static void expect(Socket at, String text) throws IOException {
     at.setSoTimeout(30_000);
     assertThat(at.getInputStream().readNBytes(text.length())).asString(UTF_8).isEqualTo(text);
@@ -253,6 +259,7 @@ class FaultProxyTest {
     for (Socket end : ends) {
       end.setSoTimeout(60);
       assertThatThrownBy(end.getInputStream()::read).isInstanceOf(SocketTimeoutException.class);
+      end.setSoTimeout(30_000);
     }
   }
 
