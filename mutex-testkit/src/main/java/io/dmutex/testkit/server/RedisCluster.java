@@ -90,6 +90,9 @@ public final class RedisCluster extends RedisTopology {
 
   @Override
   boolean isReady() {
+    if (primaries().size() > SHARDS) {
+      return false; // One has yet to hear that it was replaced.
+    }
     List<String> replicaIds = replicas().stream().map(RedisCluster::idOf).toList();
     return replicasAreLinked()
         && awake(servers()).stream()
