@@ -69,8 +69,7 @@ public final class RedisServer extends TestServer {
 
   /** Returns a field of {@code INFO}, or an empty string. */
   String info(String field) {
-    return command("INFO")
-        .get(0)
+    return info()
         .lines()
         .filter(line -> line.startsWith(field + ":"))
         .map(line -> line.substring(field.length() + 1))
@@ -91,6 +90,15 @@ public final class RedisServer extends TestServer {
     } catch (Resp.ErrorReply e) {
       // Any other refusal comes from a server that is up and was configured to refuse.
       return !String.valueOf(e.getMessage()).startsWith("LOADING");
+    }
+  }
+
+  private String info() {
+    try {
+      return command("INFO").get(0);
+    } catch (UncheckedIOException closedBySentinel) {
+      // A sentinel that gives a server a new role closes its connections, at a time of its own.
+      return command("INFO").get(0);
     }
   }
 
