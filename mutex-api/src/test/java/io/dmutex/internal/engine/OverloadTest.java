@@ -218,12 +218,15 @@ class OverloadTest {
 
   @Test
   void aShortWaitRunsOnUntilTheBackendAnswers() throws Exception {
-    CompletableFuture<Hold> free = client.mutex("free").acquireAsync(Duration.ofMillis(1));
-    CompletableFuture<Hold> taken = client.mutex("taken").acquireAsync(Duration.ofMillis(1));
-    Thread.sleep(50);
+    ManualThreads time = new ManualThreads();
+    MutexClient timed = new EngineClient(backend, time);
+    CompletableFuture<Hold> free = timed.mutex("free").acquireAsync(Duration.ofMillis(1));
+    CompletableFuture<Hold> taken = timed.mutex("taken").acquireAsync(Duration.ofMillis(1));
+    time.advance(Duration.ofMillis(50));
 
     backend.next().grant();
     backend.next().listener().confirmed(ScriptedBackend.in(LONG));
+    time.advance(Duration.ofNanos(Blockers.MAX_WAIT));
 
     assertThat(free).succeedsWithin(SOON);
     assertThat(taken)
