@@ -47,6 +47,9 @@ import org.springframework.transaction.support.TransactionTemplate;
 class PostgresTest {
   static final Duration PATIENCE = Duration.ofSeconds(60);
 
+  /** So long that no renewal can bring the news of a loss before the commit. */
+  static final String LONG_LEASE = "dmutex.lease=10m";
+
   @AutoClose static PostgresServer postgres;
 
   enum Manager {
@@ -204,11 +207,30 @@ class PostgresTest {
     loseUnnoticed();
   }
 
-  /** The lease is so long that no renewal can bring the news before the commit. */
+  /**
+   * A new client subscribes in the background, and then asks after all its holds, which would tell
+   * it of a loss. Under a long lease, it can hear of a break only once that is over.
+   */
+  void awaitSubscription() {
+    String other = "broken " + name;
+    Hold hold = context.getBean(MutexClient.class).mutex(other).acquireAsync(PATIENCE).join();
+    rival.admin().breakHold(other, hold.id());
+    eventually(() -> !hold.isValid());
+  }
+
+  /** Checks that the server refuses the commit, while the client still takes its hold for valid. */
   void assertCannotCommit(Manager manager, Runnable call, String... properties) {
-    String[] all =
-        Stream.concat(Stream.of("dmutex.lease=10m"), Stream.of(properties)).toArray(String[]::new);
-    with(manager, () -> assertThatThrownBy(call::run).isInstanceOf(MutexLostException.class), all);
+    with(
+        manager,
+        () -> assertFenceRefuses(call),
+        Stream.concat(Stream.of(LONG_LEASE), Stream.of(properties)).toArray(String[]::new));
+  }
+
+  void assertFenceRefuses(Runnable call) {
+    awaitSubscription();
+    assertThatThrownBy(call::run)
+        .isInstanceOf(MutexLostException.class)
+        .hasMessageContaining("not in force in this transaction");
     assertThat(count()).isZero();
   }
 
@@ -313,11 +335,12 @@ class PostgresTest {
         .withConfiguration(
             JpaTest.autoConfigurations("DataSource", "DataSourceTransactionManager", "Transaction"))
         .withPropertyValues(
-            "spring.datasource.url=" + postgres.jdbcUrl(), "dmutex.lease=10m", "election=" + name)
+            "spring.datasource.url=" + postgres.jdbcUrl(), LONG_LEASE, "election=" + name)
         .withUserConfiguration(Service.class, Leader.class)
         .run(
             started -> {
               context = started;
+              awaitSubscription();
               Runnable work =
                   () -> started.getBean(Service.class).transaction(this::incrementAndLose);
               assertThatThrownBy(started.getBean(Leader.class).submit(work)::join)
@@ -330,11 +353,8 @@ class PostgresTest {
   void aUriToTheSameDatabaseFencesToo() {
     with(
         Manager.JDBC,
-        () ->
-            assertThatThrownBy(() -> service.both(name, this::incrementAndLose))
-                .isInstanceOf(MutexLostException.class),
+        () -> assertFenceRefuses(() -> service.both(name, this::incrementAndLose)),
         "dmutex.uri=" + postgres.uri() + "?lease=10m");
-    assertThat(count()).isZero();
   }
 
   @Test
@@ -424,10 +444,12 @@ class PostgresTest {
   void repeatableReadCannotCommitAfterALoss() {
     with(
         Manager.JDBC,
-        () ->
-            assertThatThrownBy(() -> service.repeatable(name, this::incrementAndLose))
-                .isInstanceOf(ConcurrencyFailureException.class),
-        "dmutex.lease=10m");
+        () -> {
+          awaitSubscription();
+          assertThatThrownBy(() -> service.repeatable(name, this::incrementAndLose))
+              .isInstanceOf(ConcurrencyFailureException.class);
+        },
+        LONG_LEASE);
     assertThat(count()).isZero();
   }
 
