@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.InstanceOfAssertFactories.LIST;
 import static org.assertj.core.api.InstanceOfAssertFactories.MAP;
+import static org.awaitility.Awaitility.await;
 
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
@@ -13,6 +14,7 @@ import io.dmutex.spring.metrics.MutexMetrics;
 import io.dmutex.testkit.server.RedisServer;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
+import org.springframework.boot.actuate.health.Health;
 import org.springframework.boot.actuate.health.HealthIndicator;
 import org.springframework.boot.actuate.health.Status;
 import org.springframework.boot.test.context.FilteredClassLoader;
@@ -32,8 +34,11 @@ class ObservabilityTest {
           .run(
               context -> {
                 HealthIndicator indicator = context.getBean(HealthIndicator.class);
-                Application.eventually(() -> indicator.health().getStatus().equals(Status.UP));
-                assertThat(indicator.health().getDetails()).containsKeys("version", "trial lock");
+                Health up =
+                    await()
+                        .atMost(ClientChoiceTest.TIMEOUT)
+                        .until(indicator::health, health -> health.getStatus().equals(Status.UP));
+                assertThat(up.getDetails()).containsKeys("version", "trial lock");
                 redis.kill();
                 assertThat(indicator.health().getStatus()).isEqualTo(Status.DOWN);
               });

@@ -187,16 +187,17 @@ class WhileLeaderTest {
   @Test
   void permitsGiveSeveralLeadersEvenOfLazyBeans() throws Exception {
     try (Application one = new Application(uri, Inbox.class, Pair.class);
-        Application two = new Application(uri, Inbox.class, Pair.class);
-        Application three = new Application(uri, Inbox.class, Pair.class)) {
+        Application two = new Application(uri, Inbox.class, Pair.class)) {
       List<Long> terms =
           List.of(one.bean(Inbox.class).terms.take(), two.bean(Inbox.class).terms.take());
-      eventually(() -> three.inspect("orders").waiters() == 1);
-      assertThat(three.rival.admin().holders("orders"))
-          .allMatch(leader -> leader.label().equals("blue"))
-          .map(MutexInfo::token)
-          .isEqualTo(terms);
-      assertThat(three.bean(Inbox.class).terms).isEmpty();
+      try (Application three = new Application(uri, Inbox.class, Pair.class)) {
+        eventually(() -> three.inspect("orders").waiters() == 1);
+        assertThat(three.rival.admin().holders("orders"))
+            .allMatch(leader -> leader.label().equals("blue"))
+            .map(MutexInfo::token)
+            .containsExactlyInAnyOrderElementsOf(terms);
+        assertThat(three.bean(Inbox.class).terms).isEmpty();
+      }
     }
   }
 
