@@ -19,6 +19,7 @@ public final class Replicas {
     return new SpringApplicationBuilder(Starter.class, recipe)
         .web(WebApplicationType.NONE)
         .initializers(context -> context.getBeanFactory().registerSingleton("work", work))
-        .run("--dmutex.uri=" + redis.uri());
+        // The first connection of a JVM also loads the driver, which is slow on a busy machine.
+        .run("--dmutex.uri=" + redis.uri(), "--dmutex.timeout=60s");
   }
 }

@@ -9,6 +9,7 @@ import io.dmutex.MutexInfo;
 import io.dmutex.examples.recipes.Replicas;
 import io.dmutex.testkit.server.RedisServer;
 import io.dmutex.testkit.server.ServerExtension;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -44,6 +45,7 @@ class QuotesTest {
       MutexAdmin admin = first.getBean(MutexClient.class).admin();
       try {
         await()
+            .atMost(Duration.ofSeconds(60))
             .untilAsserted(
                 () -> {
                   assertThat(admin.inspect("partner-api").map(MutexInfo::waiters)).contains(3);
