@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dmutex.testkit.proxy.FaultProxy;
 import io.dmutex.testkit.server.ZooKeeperServer;
+import java.nio.file.Files;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -82,11 +83,15 @@ class LostLockIT extends CliTestBase {
   }
 
   @Test
-  void aCommandThatSucceedsAfterItsLockHasGoneDoesNotCountAsASuccess() {
-    Invocation holder = run(Backend.REDIS.uri(), "echo > ready; read line");
+  void aCommandThatSucceedsAfterItsLockHasGoneDoesNotCountAsASuccess() throws Exception {
+    // A file, since a holder that has noticed the loss by then has no input left to type into.
+    Invocation holder =
+        run(
+            Backend.REDIS.uri(),
+            "exec 2>&-; echo > ready; while [ -e ready ]; do sleep 0.02; done");
     awaitLine("ready");
     Backend.REDIS.redis().command("DEL", "dmutex:" + name);
-    holder.type("done\n");
+    Files.delete(folder.resolve("ready"));
     holder.fails(76);
   }
 

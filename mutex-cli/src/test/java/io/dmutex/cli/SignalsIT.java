@@ -84,7 +84,8 @@ class SignalsIT extends CliTestBase {
 
   @Test
   void aBackgroundJobThatIgnoresIntIsStoppedToo() {
-    Invocation holder = run(REDIS.uri(), "sleep 120 & echo $! > pid; wait");
+    // The job reports itself, so it ignores INT by then.
+    Invocation holder = run(REDIS.uri(), "sh -c 'echo $$ > pid; exec sleep 120' & wait");
     String pid = awaitLine("pid");
     holder.signal("INT");
     holder.endsQuietly(130);

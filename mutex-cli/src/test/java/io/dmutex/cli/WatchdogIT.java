@@ -98,9 +98,10 @@ class WatchdogIT extends CliTestBase {
 
   @Test
   void aCommandThatShedsOurVariableAndOurPipeIsStopped() throws Exception {
-    String shed = "POSIX::close($_) for 3..99; sleep 1; system q(echo > ready); sleep 120";
+    String shed = "POSIX::close($_) for 3..99; system q(echo > ready); sleep 120";
     Invocation holder =
         holder(REDIS, Start.SCRIPT, "echo $$ > pids; exec env -i perl -MPOSIX -e '" + shed + "'");
+    await("the command's watchdog", () -> watchdogOfCommand(holder).isPresent());
     assertThat(survivorsAtNextGrant(REDIS, () -> holder.signal("KILL"))).isEmpty();
   }
 
@@ -130,10 +131,12 @@ class WatchdogIT extends CliTestBase {
   void aWatchdogThatIsKilledOrStoppedIsReplaced(String fault) throws Exception {
     // With this lease no renewal replaces it meanwhile.
     String uri = REDIS.uri().replace("lease=" + Backend.LEASE, "lease=1h");
-    Invocation holder = run(uri, "sleep 1; " + STUBBORN, "--kill-after", "100ms");
+    Invocation holder = run(uri, STUBBORN, "--kill-after", "100ms");
     awaitLine("ready");
-    ProcessHandle first = watchdogOf(holder).orElseThrow();
-    await("its timer and its reader", () -> first.children().count() == 2);
+    await("the command's watchdog", () -> watchdogOfCommand(holder).isPresent());
+    ProcessHandle first = watchdogOfCommand(holder).orElseThrow();
+    await("its timer", () -> first.children().anyMatch(it -> runs(it, "sleep ")));
+    await("its reader", () -> first.children().count() == 2);
     List<ProcessHandle> helpers = first.children().toList();
     long timer = helpers.stream().filter(it -> runs(it, "sleep ")).findAny().orElseThrow().pid();
     long target = fault.endsWith("timer") ? timer : first.pid();
@@ -220,6 +223,13 @@ class WatchdogIT extends CliTestBase {
 
   private static void signal(Invocation holder, String signal, String target) {
     Invocation.kill(signal, (target.equals("group") ? "-" : "") + holder.process().pid());
+  }
+
+  /** Finds one that knows the command, the last in {@code pids}. The first is too old for that. */
+  private Optional<ProcessHandle> watchdogOfCommand(Invocation holder) {
+    List<String> pids = read("pids").lines().toList();
+    String argument = " " + pids.get(pids.size() - 1) + ":";
+    return holder.process().children().filter(child -> runs(child, argument)).findAny();
   }
 
   private static Optional<ProcessHandle> watchdogOf(Invocation holder) {
