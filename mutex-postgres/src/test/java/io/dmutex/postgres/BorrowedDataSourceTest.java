@@ -16,17 +16,21 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 
 class BorrowedDataSourceTest extends PostgresTestBase {
+  /** How long a closing client waits for its threads, before it aborts their connections. */
+  private static final Duration CLOSE_GRACE = Duration.ofMillis(300);
+
   @Test
   void theManualsExample() throws Exception {
-    sql("create database #");
-    String url = server.jdbcUrl().replace("/postgres?", "/" + schema + "?");
+    String url = newDatabase();
     HikariDataSource dataSource = closing(new HikariDataSource());
     dataSource.setJdbcUrl(url);
     dataSource.setMaximumPoolSize(1);
@@ -75,15 +79,18 @@ class BorrowedDataSourceTest extends PostgresTestBase {
       connection.setAutoCommit(false);
       idle.add(connection);
     }
-    MutexClient client = borrow(sourceOf(() -> returningTo(idle, idle.take())));
+    Queue<Long> abortedAt = new ConcurrentLinkedQueue<>();
+    MutexClient client = borrow(sourceOf(() -> returningTo(idle, idle.take(), abortedAt)));
     Hold hold = client.mutex("a").acquire(PATIENCE);
     awaitSubscriptions(1);
 
     assertThat(idle).isEmpty();
     assertOutlastsItsDeadline(hold);
+    long graceEnds = System.nanoTime() + CLOSE_GRACE.toNanos();
     client.close();
 
-    assertThat(idle).hasSize(2);
+    await().until(() -> idle.size() == 2);
+    assertThat(abortedAt).as("aborts within the grace").noneMatch(at -> at - graceEnds < 0);
     for (Connection connection : idle) {
       assertThat(connection.getAutoCommit()).isFalse();
       assertThat(connection.getNetworkTimeout()).isZero();
@@ -149,15 +156,21 @@ class BorrowedDataSourceTest extends PostgresTestBase {
             method.getName().equals("getConnection") ? connections.call() : (Object) false);
   }
 
-  /** Wraps a connection as a pool does that resets nothing. */
-  private static Connection returningTo(BlockingQueue<Connection> idle, Connection connection) {
+  /**
+   * Wraps a connection as a pool does that resets nothing. It only notes an abort, so that a thread
+   * which is slow to close still shows how it leaves the connection.
+   */
+  private static Connection returningTo(
+      BlockingQueue<Connection> idle, Connection connection, Queue<Long> abortedAt) {
     return proxy(
         Connection.class,
         (self, method, arguments) -> {
           try {
-            return method.getName().equals("close")
-                ? (Object) idle.add(connection)
-                : method.invoke(connection, arguments);
+            return switch (method.getName()) {
+              case "close" -> idle.add(connection);
+              case "abort" -> abortedAt.add(System.nanoTime());
+              default -> method.invoke(connection, arguments);
+            };
           } catch (InvocationTargetException e) {
             throw e.getCause();
           }

@@ -88,7 +88,7 @@ class CostTest extends PostgresTestBase {
 
   @Test
   void aNewcomerStepsOverThemTooOnceTheTableIsBloated() throws Exception {
-    MutexClient veteran = client("lease=1h");
+    MutexClient veteran = quietClient();
     Hold reader = veteran.mutex("a").shared().acquire(PATIENCE);
     snapshot();
     int dead = 12_000;

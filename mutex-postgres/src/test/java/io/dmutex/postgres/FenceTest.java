@@ -1,6 +1,7 @@
 package io.dmutex.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
@@ -21,6 +22,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -38,8 +40,8 @@ class FenceTest extends PostgresTestBase {
     PostgresFence.check(transaction, hold);
     hold.close();
 
-    assertThat(client.mutex("a").tryAcquire(Duration.ofMillis(300))).isEmpty();
-    assertThat(next).isNotDone();
+    assertThat(client.mutex("a").tryAcquire()).isEmpty();
+    assertThatThrownBy(() -> next.get(300, MILLISECONDS)).isInstanceOf(TimeoutException.class);
     transaction.commit();
     assertThat(get(next).fencingToken()).isGreaterThan(hold.fencingToken());
   }
@@ -155,10 +157,7 @@ class FenceTest extends PostgresTestBase {
   @ParameterizedTest
   @ValueSource(strings = {"delete from #.attempts", "update #.attempts set state = 'broken'"})
   void itSeesAnEndOfWhichTheHolderHasNotHeard(String end) throws Exception {
-    MutexClient client = client("lease=1h");
-    client.mutex("warm-up").acquire(PATIENCE).close();
-    awaitSubscriptions(1);
-    Hold hold = client.allOf(List.of("a", "b")).acquire(PATIENCE);
+    Hold hold = quietClient().allOf(List.of("a", "b")).acquire(PATIENCE);
 
     sql(end + " where name = 'b'");
 

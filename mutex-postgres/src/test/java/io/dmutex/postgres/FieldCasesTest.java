@@ -138,6 +138,7 @@ class FieldCasesTest extends PostgresTestBase {
       get(CompletableFuture.allOf(work.toArray(CompletableFuture<?>[]::new)));
     }
 
+    awaitSubscriptions(clients.size());
     assertThat(network.traffic().connections()).as("any error replaces one").isEqualTo(6);
   }
 
@@ -163,15 +164,13 @@ class FieldCasesTest extends PostgresTestBase {
   void firstUsersThatRaceAreServedLikeAnyOthers(String level) throws Exception {
     FaultProxy network = closing(server.newProxy());
     // So that all have found the schema missing before one creates it.
-    sql("create database #");
-    try (Connection inDatabase =
-        DriverManager.getConnection(server.jdbcUrl().replace("/postgres?", "/" + schema + "?"))) {
+    try (Connection inDatabase = DriverManager.getConnection(newDatabase())) {
       value(inDatabase, "select pg_advisory_lock(1684894841, 1)");
       List<CompletableFuture<Void>> uses = new ArrayList<>();
       for (int i = 0; i < 4; i++) {
         MutexClient client =
             connect(
-                own(server.uri(network).replaceFirst("postgres$", schema)),
+                inOwnDatabase(server.uri(network)),
                 "options=-c%20default_transaction_isolation%3D" + level);
         uses.add(client.mutex("a").acquireAsync(PATIENCE).thenCompose(Hold::releaseAsync));
       }

@@ -15,8 +15,10 @@ import io.dmutex.testkit.server.PostgresServer;
 import io.dmutex.testkit.server.Route;
 import io.dmutex.testkit.server.TestServer;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -119,8 +121,8 @@ class ForgettingTest extends PostgresTestBase {
 
   @Test
   void aDatabaseThatIsPutBackFromATemplate() throws Exception {
-    sql("create database #");
-    String uri = own(server.uri().replaceFirst("/postgres$", "/" + schema));
+    newDatabase();
+    String uri = inOwnDatabase(server.uri());
     try (MutexClient earlier = MutexClient.connect(uri + "&lease=2s")) {
       earlier.mutex("a").acquire(PATIENCE).close();
     }
@@ -180,22 +182,25 @@ class ForgettingTest extends PostgresTestBase {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void anEmptiedServerHearsFromItsHoldersInTime(boolean pooled) throws Exception {
-    sql("create role # superuser login password 'hunter2'");
-    sql("alter role # set testkit.new_server = off");
-    String newcomer =
-        own("postgresql://%s:hunter2@%s/postgres".formatted(schema, server.address()));
+    Connection database = closing(DriverManager.getConnection(newDatabase()));
+    // For both clients, since either may be the first to find the schema gone.
+    sql("alter database # set testkit.new_server = off");
+    String newcomer = inOwnDatabase(server.uri());
     TestServer entrance = pooled ? closing(PgBouncer.start(server)) : server;
-    MutexClient holder = connect(own(entrance.uri()), "lease=1h", "token-floor=" + (1L << 62));
+    MutexClient holder =
+        connect(inOwnDatabase(entrance.uri()), "lease=1h", "token-floor=" + (1L << 62));
     Hold hold = holder.mutex("a").acquire(PATIENCE);
     awaitSubscriptions(pooled ? 0 : 1);
 
-    sql("drop schema # cascade");
-
+    // The tables are locked in the order of the holder's calls, or the two could deadlock.
+    String drop = "begin; lock table #.marker, #.attempts; drop schema # cascade; commit";
+    database.createStatement().execute(drop.replace("#", schema));
     CompletableFuture<Hold> next = connect(newcomer).mutex("a").acquireAsync(PATIENCE);
-    await()
-        .ignoreExceptions()
-        .until(() -> number("select count(*) from #.attempts where token > 0") > 0);
-    assertThat(sql("select id from #.attempts where token > 0")).containsExactly(hold.id());
+
+    String holds =
+        "select string_agg(id::text, ' ') from %s.attempts where token > 0".formatted(schema);
+    assertThat(await().ignoreExceptions().until(() -> value(database, holds), Objects::nonNull))
+        .isEqualTo(hold.id());
     assertThat(next).isNotDone();
     assertThatThrownBy(() -> connect(newcomer).mutex("b").tryAcquire())
         .hasMessageContaining("has lost its data");
@@ -211,13 +216,22 @@ class ForgettingTest extends PostgresTestBase {
     network.stall(); // Or the first holder might put its hold back.
 
     // As a standby has it that saw the hand-over, and neither its end nor the next grant.
-    long stale =
-        number(
+    Connection change = transaction();
+    // No call of the waiter's may see the marker from before this and the rows from after it.
+    value(
+        change,
+        "select pg_advisory_xact_lock(1684894841, '%s.marker'::regclass::integer)"
+            .formatted(schema));
+    String stale =
+        value(
+            change,
             """
             with gone as (delete from #.attempts where token > 0), lost as (delete from #.marker)
-            update #.attempts set token = ticket where token = 0 returning token""");
+            update #.attempts set token = ticket where token = 0 returning token"""
+                .replace("#", schema));
+    change.commit();
 
-    assertThat(get(waiter).fencingToken()).isGreaterThan(stale);
+    assertThat(get(waiter).fencingToken()).isGreaterThan(Long.parseLong(stale));
     network.heal();
   }
 

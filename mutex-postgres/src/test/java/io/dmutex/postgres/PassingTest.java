@@ -30,7 +30,7 @@ class PassingTest extends PostgresTestBase {
 
   @Test
   void anHeirWhosePlaceHadRunOutStillExcludesOthers() throws Exception {
-    MutexClient client = client("lease=1h");
+    MutexClient client = quietClient();
     MutexClient other = client("lease=1h");
     Hold first = client.mutex("a").acquire(PATIENCE);
     CompletableFuture<Hold> next = queue(client, "a");

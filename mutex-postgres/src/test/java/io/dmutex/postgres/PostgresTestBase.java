@@ -38,6 +38,21 @@ abstract class PostgresTestBase extends ClientTestBase {
     return connect(own(server.uri(proxy)), options);
   }
 
+  /**
+   * Opens the test's first client, and returns once its start-up work is over. A subscription comes
+   * up in the background, and the client then reviews the server and asks after all of its locks.
+   */
+  final MutexClient quietClient() {
+    MutexClient client = client("lease=1h");
+    String reviewsSinceListening =
+        """
+        select count(*) from pg_stat_activity review, pg_stat_activity listener
+        where review.query like 'call #.review%' and trim(listener.query) = 'listen #'
+          and review.query_start > listener.query_start""";
+    await().until(() -> number(reviewsSinceListening) == 1);
+    return client;
+  }
+
   /** A '#' stands for the test's schema. */
   final List<String> sql(String statements) {
     return server.sql(statements.replace("#", schema));
@@ -65,6 +80,18 @@ abstract class PostgresTestBase extends ClientTestBase {
   final String newRole() {
     sql("create role # login password 'hunter2'");
     return own("postgresql://%s:hunter2@%s/postgres".formatted(schema, server.address()));
+  }
+
+  /** Creates a database with the schema's name, and returns its JDBC URL. */
+  final String newDatabase() {
+    // Not from template1, which cannot be copied while another test is connected to it.
+    sql("create database # template template0");
+    return server.jdbcUrl().replace("/postgres?", "/" + schema + "?");
+  }
+
+  /** Returns a client's URI for the database of {@link #newDatabase}. */
+  final String inOwnDatabase(String uri) {
+    return own(uri.replaceFirst("/postgres$", "/" + schema));
   }
 
   final Connection transaction() throws SQLException {

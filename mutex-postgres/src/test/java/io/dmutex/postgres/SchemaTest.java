@@ -3,6 +3,7 @@ package io.dmutex.postgres;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
@@ -32,6 +33,8 @@ class SchemaTest extends PostgresTestBase {
             .filter(line -> line.startsWith("--   grant"))
             .map(line -> line.substring(2).replace("to app", "to #"))
             .collect(Collectors.joining()));
+    // A login from before the grants may still be under way, and its refusal ends the next call.
+    Throwable unused = catchThrowable(() -> client.admin().inspect("a"));
     assertHandsOver(client, client, "a");
     Hold hold = client.mutex("a").acquire(PATIENCE);
     Connection transaction = transaction();

@@ -82,7 +82,7 @@ class StoredFormatTest extends PostgresTestBase {
 
   @Test
   void aBreakThatIsFoundOnlyAtTheReleaseIsReportedAsOne() throws Exception {
-    Hold hold = client("lease=1h").mutex("a").acquire(PATIENCE);
+    Hold hold = quietClient().mutex("a").acquire(PATIENCE);
     // As a break leaves it, but without the notification, which may be lost.
     assertThat(sql("update #.attempts set state = 'broken' returning state")).hasSize(1);
 
@@ -91,8 +91,9 @@ class StoredFormatTest extends PostgresTestBase {
 
   @Test
   void aTokenIsTheTimeInMicrosecondsAboveTheHighestFloor() throws Exception {
-    MutexClient without = client();
+    // Read first, since a client starts the numbers as soon as it has connected.
     long now = number("select (1000000 * extract(epoch from now()))::bigint");
+    MutexClient without = client();
     long floor = 1L << 62;
     long slack = PATIENCE.toNanos() / 1000;
 
