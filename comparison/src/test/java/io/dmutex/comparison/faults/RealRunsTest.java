@@ -33,6 +33,10 @@ class RealRunsTest {
           Kind.LEFT_BEHIND,
           Kind.SLOW_RECOVERY);
 
+  /** These show only if no thread is held up for about half a lease around the fault. */
+  private static final Set<Kind> NEED_A_LONGER_LEASE =
+      Set.of(Kind.TORN_READ, Kind.MINIMUM_CUT_SHORT, Kind.LOST_UPDATE);
+
   @TestFactory
   List<DynamicTest> runs(@TempDir Path folder) {
     List<DynamicTest> tests = new ArrayList<>();
@@ -46,12 +50,15 @@ class RealRunsTest {
     Set<Kind> untried = EnumSet.copyOf(CAUGHT_UNDER_ANY_LOAD);
     for (Sabotage sabotage : Sabotage.ALL) {
       if (untried.remove(sabotage.expected())) {
+        Duration lease =
+            Duration.ofSeconds(NEED_A_LONGER_LEASE.contains(sabotage.expected()) ? 4 : 1);
         tests.add(
             started(
                 "catches a lock that " + sabotage.defect() + " (" + sabotage.hold() + ")",
-                () -> sabotage.run(1, Duration.ofSeconds(1), folder),
+                () -> sabotage.run(1, lease, folder),
                 verdict ->
                     assertThat(verdict.violations())
+                        .as("a violation of the kind %s", sabotage.expected())
                         .anyMatch(violation -> violation.kind() == sabotage.expected())));
       }
     }
