@@ -85,13 +85,14 @@ class AccessTest extends ZooKeeperTestBase {
   void authenticationSurvivesANewSession() throws Exception {
     FaultProxy proxy = proxy();
     MutexClient client = connect("zookeeper://app:s3cret@" + proxy.address() + root + "?lease=2s");
-    client.mutex("a").acquire(PATIENCE);
+    Hold lost = client.mutex("a").acquire(PATIENCE);
 
     proxy.cut();
     as("app:s3cret", "").mutex("a").acquire(PATIENCE).close();
     proxy.heal();
 
-    assertThat(client.mutex("a").acquire(PATIENCE).isValid()).isTrue();
+    assertThat(client.mutex("a").acquire(PATIENCE).fencingToken())
+        .isGreaterThan(lost.fencingToken());
   }
 
   @Test

@@ -66,11 +66,12 @@ class EnsembleTest extends ZooKeeperTestBase {
   void aHolderWhoseFollowerIsCutOffFromTheLeaderIsToldFirst() throws Exception {
     // The follower goes on answering reads for longer than the holder's lease.
     ZooKeeperServer cutOff = ensemble.followers().get(0);
-    ZooKeeperServer healthy = ensemble.leader();
+    MutexClient healthy = connect(ensemble.leader().uri() + root + "?lease=60s");
+    healthy.mutex("starts up before the short lease begins").acquire(PATIENCE).close();
     Hold hold = connect(cutOff.uri() + root + "?lease=3s").mutex("a").acquire(PATIENCE);
     AtomicBoolean told = new AtomicBoolean();
     hold.onLost(loss -> told.set(true));
-    CompletableFuture<Hold> next = queue(connect(healthy.uri() + root + "?lease=60s"), "a");
+    CompletableFuture<Hold> next = queue(healthy, "a");
     CompletableFuture<Boolean> overlapped =
         next.thenApply(granted -> hold.isValid() || !told.get());
     assertThat(hold.isValid()).isTrue();

@@ -218,7 +218,8 @@ class SessionTest extends ZooKeeperTestBase {
     own.restartEmpty();
 
     await().until(() -> !hold.isValid());
-    assertThat(client.mutex("a").acquire(PATIENCE).isValid()).isTrue();
+    assertThat(client.mutex("a").acquire(PATIENCE).fencingToken())
+        .isGreaterThan(hold.fencingToken());
   }
 
   /** Returns once the server has created the attempt's node, of which the client has not heard. */
