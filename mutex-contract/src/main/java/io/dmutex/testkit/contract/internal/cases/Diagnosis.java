@@ -21,6 +21,7 @@ import io.dmutex.testkit.contract.internal.run.CaseContext;
 import io.dmutex.testkit.contract.internal.run.Task;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
@@ -59,7 +60,8 @@ final class Diagnosis {
     CompletableFuture<Hold> third = ctx.ask(labelled(ctx.b(), ctx, "third"));
     awaitListed(ctx, "first", "second", "third");
 
-    List<MutexWaiter> waiters = admin.waiters(ctx.name(), 2);
+    // On Redlock, the next listing may be from a server that they have yet to reach.
+    List<MutexWaiter> waiters = awaitListed(ctx, 2, "first", "second");
     assertThat(waiters)
         .extracting(MutexWaiter::thread, MutexWaiter::isShared)
         .containsExactly(tuple(ODD_THREAD, false), tuple("", true));
@@ -108,13 +110,20 @@ final class Diagnosis {
   }
 
   private static void awaitListed(CaseContext ctx, String... labels) throws Exception {
+    awaitListed(ctx, 10, labels);
+  }
+
+  private static List<MutexWaiter> awaitListed(CaseContext ctx, int limit, String... labels)
+      throws Exception {
+    List<MutexWaiter> listed = new ArrayList<>();
     until(
         "the waiters are " + List.of(labels),
-        () ->
-            ctx.b().admin().waiters(ctx.name(), 10).stream()
-                .map(MutexWaiter::label)
-                .toList()
-                .equals(List.of(labels)));
+        () -> {
+          listed.clear();
+          listed.addAll(ctx.b().admin().waiters(ctx.name(), limit));
+          return listed.stream().map(MutexWaiter::label).toList().equals(List.of(labels));
+        });
+    return listed;
   }
 
   private static String timeOutOf(Mutex mutex) {
