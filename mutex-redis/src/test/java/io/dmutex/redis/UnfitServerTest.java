@@ -52,7 +52,8 @@ class UnfitServerTest extends ClientTestBase {
     // As after the clock was set back.
     server.command("EVAL", "redis.call('SET', 'dmutex:\\255token', '8000000000000000')", "0");
     MutexClient client = client("lease=1h");
-    Hold first = client.mutex("a").acquire(PATIENCE);
+    // A reader, since after an exclusive hold the waiter's ticket would serve as its token.
+    Hold first = client.mutex("a").shared().acquire(PATIENCE);
     CompletableFuture<Hold> second = queue(client, "a");
     server.command("CONFIG", "SET", "maxmemory", "1");
     server.freeze();
