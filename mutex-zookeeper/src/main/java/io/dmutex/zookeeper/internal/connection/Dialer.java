@@ -70,6 +70,10 @@ final class Dialer {
   private volatile @Nullable Hosts latest;
   private volatile long connectedDialAt;
 
+  /** The problem to report while no server has a known one. */
+  private volatile String silence =
+      "no server has answered yet; check that the URI names ZooKeeper's client port";
+
   Dialer(List<Address> servers, ServerProbe probe, Duration lease, Executor lookupThreads) {
     this.servers = new ArrayList<>(servers);
     Collections.shuffle(this.servers);
@@ -100,7 +104,7 @@ final class Dialer {
 
   String problem() {
     return problems.isEmpty()
-        ? "no server has answered yet; check that the URI names ZooKeeper's client port"
+        ? silence
         : problems.entrySet().stream()
             .map(problem -> problem.getKey() + " " + problem.getValue())
             .sorted()
@@ -243,6 +247,7 @@ final class Dialer {
       wasDropped = false;
       tries.set(0);
       problems.clear();
+      silence = "the connection was lost, and no server has answered since";
     }
 
     /** Only {@link ClientInternals#dropConnection} leads here. */
