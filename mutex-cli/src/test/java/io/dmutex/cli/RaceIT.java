@@ -3,6 +3,7 @@ package io.dmutex.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dmutex.Hold;
+import io.dmutex.MutexClient;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.stream.Stream;
@@ -24,10 +25,16 @@ class RaceIT extends CliTestBase {
     Files.writeString(folder.resolve("count"), "0\n");
     String update =
         "read n < count; sleep 0.03; echo $((n + 1)) > count; echo $DMUTEX_TOKEN >> tokens";
+    // The starts could starve this test's leases too. A native group has one lease for all.
+    String uri =
+        backend == Backend.NATIVE
+            ? backend.uri()
+            : backend.uri().replace("lease=" + Backend.LEASE, "lease=30s");
     List<Invocation> runs;
     // All are at the gate before any goes, or their slow starts would keep them apart.
-    try (Hold gate = hold(backend)) {
-      runs = Stream.generate(() -> run(backend.uri(), update)).limit(RUNS).toList();
+    try (MutexClient client = MutexClient.connect(uri);
+        Hold gate = client.mutex(name).acquire(PATIENCE)) {
+      runs = Stream.generate(() -> run(uri, update)).limit(RUNS).toList();
       awaitWaiters(backend, RUNS);
       gate.ensureValid();
     }
