@@ -19,6 +19,7 @@ import io.dmutex.testkit.contract.internal.run.CaseContext;
 import io.dmutex.testkit.contract.internal.run.Task;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -131,8 +132,9 @@ final class Permits {
     within(ctx.aboutOneLease(), "the permit returns", toldAtNextGrant::isDone);
     assertThat(get(toldAtNextGrant)).isOne();
     assertThatThrownBy(cutOff::close).isInstanceOf(MutexLostException.class);
-    assertThat(permit(ctx, ctx.c(), 2).tryAcquire()).isEmpty();
-    living.close();
+    Optional<Hold> third = permit(ctx, ctx.c(), 2).tryAcquire();
+    living.close(); // First, so that its loss is not reported as one holder too many.
+    assertThat(third).isEmpty();
   }
 
   @Case(unless = REDLOCK)

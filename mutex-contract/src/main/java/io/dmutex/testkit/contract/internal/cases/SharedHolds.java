@@ -19,6 +19,7 @@ import io.dmutex.MutexInfo;
 import io.dmutex.MutexLostException;
 import io.dmutex.MutexOptions;
 import io.dmutex.MutexTimeoutException;
+import io.dmutex.MutexUnavailableException;
 import io.dmutex.testkit.contract.internal.run.Case;
 import io.dmutex.testkit.contract.internal.run.CaseContext;
 import io.dmutex.testkit.contract.internal.run.Task;
@@ -185,7 +186,7 @@ final class SharedHolds {
     Hold living = ctx.hold(reader(ctx, ctx.b()));
     LossCounter losses = new LossCounter(cutOff);
     ctx.faults().cut();
-    within(ctx.aboutOneLease(), "only one holds", () -> ctx.holdIds().equals(List.of(living.id())));
+    within(ctx.aboutOneLease(), "only one holds", () -> isOnlyHolder(ctx, living));
     assertThat(losses.count()).as("listener calls before its hold was dropped").isOne();
     ctx.assertBusy(ctx.name());
     living.close();
@@ -284,5 +285,13 @@ final class SharedHolds {
 
   private static Mutex reader(CaseContext ctx, MutexClient client) {
     return client.mutex(ctx.name()).shared();
+  }
+
+  private static boolean isOnlyHolder(CaseContext ctx, Hold hold) {
+    try {
+      return ctx.holdIds().equals(List.of(hold.id()));
+    } catch (MutexUnavailableException regrouping) {
+      return false;
+    }
   }
 }
