@@ -13,6 +13,7 @@ import io.dmutex.testkit.contract.Site;
 import io.dmutex.testkit.proxy.FaultProxy;
 import io.dmutex.testkit.proxy.Faults;
 import io.dmutex.testkit.proxy.Ports;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -67,6 +68,15 @@ final class MemberHarness implements Harness {
           proxies.forEach(FaultProxy::close);
           listed.forEach(shortcuts::remove);
         });
+  }
+
+  /**
+   * Some ninety members share this JVM. At the usual lease, one that gets no processor for half a
+   * second during a case's stall is taken for dead.
+   */
+  @Override
+  public Duration lease() {
+    return Duration.ofSeconds(5);
   }
 
   @Override
