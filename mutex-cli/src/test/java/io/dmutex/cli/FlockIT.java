@@ -14,6 +14,15 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What works under {@code flock} works under {@code dmutex run}. */
 class FlockIT extends CliTestBase {
+  /** The command ends only when the job has shed our variable and our pipe. */
+  private static final String UNMARKED_ORPHAN =
+      "(env -i setsid perl -MPOSIX -e 'POSIX::close($_) for 3..99; exec qw(sh job)' &);"
+          + " until [ -e begun ]; do sleep 0.1; done";
+
+  /** Keeps the script's relay of the JVM's messages from ending, as a busy machine might. */
+  private static final String SLOW_RELAY =
+      "read() { builtin read \"$@\" && [ ${!#} != said ] || exec sleep 120; }; export -f read;";
+
   /** Has a background job do this once the command itself has ended. */
   private static final String AFTER_COMMAND =
       "while kill -0 $$ 2> /dev/null; do sleep 0.1; done; echo > ready; ";
@@ -65,12 +74,14 @@ class FlockIT extends CliTestBase {
   @ParameterizedTest
   @CsvSource({
     "'', sh job &",
-    "'', (env -i setsid perl -MPOSIX -e 'POSIX::close($_) for 3..99; exec qw(sh job)' &) &",
+    "''," + UNMARKED_ORPHAN,
+    SLOW_RELAY + "," + UNMARKED_ORPHAN,
     "sleep 120 &, (env -i sh job &) &"
   })
   void aBackgroundJobKeepsTheLockUntilItEnds(String before, String background) throws Exception {
     Files.writeString(folder.resolve("command"), background + "\necho $$ > pid; exit 3");
-    Files.writeString(folder.resolve("job"), "while [ ! -e go -a -e job ]; do sleep 0.1; done");
+    Files.writeString(
+        folder.resolve("job"), ": > begun; while [ ! -e go -a -e job ]; do sleep 0.1; done");
     Invocation holder = shell(REDIS.uri(), before + " exec \"$DMUTEX\" run $LOCK -- sh command");
     String command = awaitLine("pid");
     await("the command's end", () -> !isRunning(command));

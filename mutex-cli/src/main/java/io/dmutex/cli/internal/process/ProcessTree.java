@@ -37,7 +37,12 @@ final class ProcessTree {
     ProcessHandle.current().children().forEach(knownChildren::add);
     adoptsStrangers =
         ProcessHandle.current().pid() == 1
-            || !knownChildren.stream().allMatch(ProcessTree::hasEnded);
+            || knownChildren.stream().anyMatch(child -> !hasEnded(child) && !isRelay(child));
+  }
+
+  /** The child in which {@code scripts/dmutex} reads the JVM's messages. It starts no process. */
+  private static boolean isRelay(ProcessHandle child) {
+    return child.pid() == Long.getLong("dmutex.relay", 0);
   }
 
   /** Adds the command. */
