@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ChildJvm implements AutoCloseable {
   private static final Duration TIMEOUT = Duration.ofSeconds(90);
+  private static final Duration LAST_OUTPUT = Duration.ofSeconds(5);
   private static final int TRANSCRIPT_LIMIT = 64 * 1024;
 
   /** Short-lived children spend most of their time starting. */
@@ -119,13 +120,13 @@ public final class ChildJvm implements AutoCloseable {
 
   /**
    * Waits up to 90 s for the child to end, and returns its exit code. By then {@link #output} has
-   * the child's last lines.
+   * the child's last lines, unless a process that it started keeps its output open.
    */
   public int awaitExit() throws InterruptedException {
-    if (!process().waitFor(TIMEOUT.toNanos(), TimeUnit.NANOSECONDS)
-        || !openStreams.await(TIMEOUT.toNanos(), TimeUnit.NANOSECONDS)) {
+    if (!process().waitFor(TIMEOUT.toNanos(), TimeUnit.NANOSECONDS)) {
       throw new IllegalStateException(failure("has not ended"));
     }
+    boolean unused = openStreams.await(LAST_OUTPUT.toNanos(), TimeUnit.NANOSECONDS);
     return process().exitValue();
   }
 
