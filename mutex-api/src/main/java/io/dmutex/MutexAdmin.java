@@ -41,7 +41,8 @@ public interface MutexAdmin {
    * Revokes a hold if it still has the lock. Its holder is told, and only then does the next waiter
    * go ahead: at once if the holder's client is alive, even if its work hangs, and otherwise when
    * its lease runs out. A leader's work has up to a lease to return first. The call waits up to two
-   * seconds for that. It also ends the hold's minimum, even after its release.
+   * seconds for that. It also ends the hold's minimum, even after its release. A call that fails
+   * for want of an answer may still break the hold.
    *
    * @return whether the hold was broken; a {@linkplain MutexInfo#isForeign() foreign} one never is
    */

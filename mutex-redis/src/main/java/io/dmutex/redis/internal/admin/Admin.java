@@ -115,7 +115,10 @@ public final class Admin implements BackendAdmin {
     Op revoke = Op.revoke(context.layout().keysOf(name), holdId);
     // A majority ends the call, but a slower server must not be left with the hold's minimum.
     return quorum
-        .gather(router -> requests.deliver(router, revoke), answers -> true)
+        .gather(
+            router ->
+                quorum.isSingle() ? requests.ask(router, revoke) : requests.deliver(router, revoke),
+            answers -> true)
         .thenApply(answers -> answers.stream().anyMatch(r -> r.status() == Status.DONE));
   }
 }
