@@ -21,7 +21,7 @@ class FlockIT extends CliTestBase {
 
   /** Keeps the script's relay of the JVM's messages from ending, as a busy machine might. */
   private static final String SLOW_RELAY =
-      "read() { builtin read \"$@\" && [ ${!#} != said ] || exec sleep 120; }; export -f read;";
+      "read() { builtin read \"$@\" && [ ${!#} != said ] || exec sleep 120 > slowed; }; export -f read;";
 
   /** Has a background job do this once the command itself has ended. */
   private static final String AFTER_COMMAND =
@@ -87,6 +87,7 @@ class FlockIT extends CliTestBase {
     await("the command's end", () -> !isRunning(command));
     Thread.sleep(1000);
     assertThat(inspect(REDIS)).isPresent();
+    assertThat(exists("slowed")).isEqualTo(before.equals(SLOW_RELAY));
 
     var others = holder.process().children().toList();
     create("go");

@@ -225,7 +225,7 @@ class WatchdogIT extends CliTestBase {
     Invocation.kill(signal, (target.equals("group") ? "-" : "") + holder.process().pid());
   }
 
-  /** Finds one that knows the command, the last in {@code pids}. The first is too old for that. */
+  /** Finds a watchdog that knows the last of {@code pids}. The first watchdog predates them. */
   private Optional<ProcessHandle> watchdogOfCommand(Invocation holder) {
     List<String> pids = read("pids").lines().toList();
     String argument = " " + pids.get(pids.size() - 1) + ":";

@@ -89,6 +89,10 @@ class BorrowedDataSourceTest extends PostgresTestBase {
     long graceEnds = System.nanoTime() + CLOSE_GRACE.toNanos();
     client.close();
 
+    // Only a close that has run out of patience returns before the connections do.
+    if (abortedAt.isEmpty()) {
+      assertThat(idle).hasSize(2);
+    }
     await().until(() -> idle.size() == 2);
     assertThat(abortedAt).as("aborts within the grace").noneMatch(at -> at - graceEnds < 0);
     for (Connection connection : idle) {

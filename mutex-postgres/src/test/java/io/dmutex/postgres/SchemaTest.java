@@ -34,7 +34,10 @@ class SchemaTest extends PostgresTestBase {
             .map(line -> line.substring(2).replace("to app", "to #"))
             .collect(Collectors.joining()));
     // A login from before the grants may still be under way, and its refusal ends the next call.
-    Throwable unused = catchThrowable(() -> client.admin().inspect("a"));
+    Throwable refusal = catchThrowable(() -> client.admin().inspect("a"));
+    if (refusal != null) {
+      assertThat(refusal).hasMessageContaining("permission denied");
+    }
     assertHandsOver(client, client, "a");
     Hold hold = client.mutex("a").acquire(PATIENCE);
     Connection transaction = transaction();

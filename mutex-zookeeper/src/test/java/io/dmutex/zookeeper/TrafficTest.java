@@ -36,7 +36,7 @@ class TrafficTest extends ZooKeeperTestBase {
     gated.acquireAndRelease("the client's first");
     gated.acquireAndRelease("fresh");
     await().until(() -> !lockNodes().contains("fresh"));
-    Thread.sleep(50); // For so long the client bets that the server has not swept the node.
+    Thread.sleep(50); // ParentNodes.UNSWEPT_NANOS, for which the client expects the node to stay.
     gated.acquireAndRelease("fresh");
   }
 

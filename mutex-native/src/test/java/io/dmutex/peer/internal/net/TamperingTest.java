@@ -62,7 +62,7 @@ class TamperingTest {
           between.pass(between.nextPing());
         }
         byte[] ping = between.nextPing();
-        // Left to itself, the guest might give up on the connection before its next heartbeat.
+        // Has the guest send another frame now, which DROP and REORDER need.
         guest.mutex("other").acquireAsync(TIMEOUT);
         tamper(tampering, ping, between).forEach(between::pass);
 

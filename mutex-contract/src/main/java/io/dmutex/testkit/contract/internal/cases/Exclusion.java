@@ -27,7 +27,7 @@ final class Exclusion {
   @Case
   static void aHeldLockIsBusyForOtherClientsAndForItsOwnThread(CaseContext ctx) throws Exception {
     Hold hold = ctx.hold(ctx.a());
-    // The client that looks again below: another could find this attempt still on its way out.
+    // Client c, which assertFree uses too: another client could still see this refused attempt.
     assertThat(ctx.c().mutex(ctx.name()).tryAcquire()).isEmpty();
     assertThat(ctx.a().mutex(ctx.name()).tryAcquire()).isEmpty();
     assertThat(hold.isValid()).isTrue();

@@ -111,7 +111,8 @@ final class MinimumHolds {
     Hold reader = ctx.hold(ctx.a().mutex(ctx.name(), AN_HOUR).shared());
     reader.close();
     ctx.hold(ctx.b().mutex(ctx.name()).shared()).close();
-    ctx.sleep(1.2); // Also, a break must not reach a Redlock server before the hold has.
+    // The minimum outlasts a lease, and the hold reaches every Redlock server before the break.
+    ctx.sleep(1.2);
     assertKeptUntilBroken(ctx, reader);
   }
 
