@@ -424,6 +424,9 @@ language plpgsql as $$
 declare
   mine dmutex.attempts;
   keeps_minimum boolean;
+  -- While forgotten holds may still be put back, a row that is missing or is only a place in the
+  -- queue does not show that a hold was lost.
+  without_hold text := case when b.paused and not b.reopened then 'DONE' else 'GONE' end;
 begin
   if r.operation = 'release' and r.min_hold > '0' and r.token > 0 then
     perform dmutex.renew(r, b);
@@ -432,8 +435,7 @@ begin
   end if;
   select * into mine from dmutex.attempts a where a.id = r.id and a.name = r.name;
   if not found then
-    -- While forgotten holds may still be put back, a missing row does not show that one was lost.
-    return case when b.paused and not b.reopened then 'DONE' else 'GONE' end;
+    return without_hold;
   end if;
   keeps_minimum := r.operation = 'release' and coalesce(mine.min_hold_until > b.now, false);
   if mine.min_hold_until > b.now and not keeps_minimum then
@@ -446,7 +448,7 @@ begin
     where a.id = r.id and a.name = r.name;
   end if;
   perform dmutex.move_on(r, b, case when mine.max_holders = 1 then mine.token end);
-  return case when mine.state = 'broken' then 'BROKEN'
+  return case when mine.state = 'broken' then 'BROKEN' when mine.token = 0 then without_hold
     when mine.token > 0 and mine.state = 'live' then 'DONE' else 'GONE' end;
 end $$;
 

@@ -71,13 +71,18 @@ class ForgettingTest extends PostgresTestBase {
     route.faults().heal();
   }
 
+  /** The standby has no row for one of the holds, and only the place in the queue for the other. */
   @Test
   void aValidHoldThatIsReleasedBeforeItHasBeenPutBackIsNotCalledLost() throws Exception {
     PostgresReplication servers = closing(PostgresReplication.start());
     Route route = closing(servers.newRoute());
     MutexClient client = connect(route.uri(), "lease=2m", "timeout=2m");
     client.mutex("seen").acquire(PATIENCE).close();
+    Hold ahead = connect(route.uri(), "lease=2m").mutex("queued").acquire(PATIENCE);
+    CompletableFuture<Hold> place = queue(client, "queued");
     servers.pauseReplication();
+    ahead.close();
+    Hold queued = get(place);
     Hold unseen = client.mutex("unseen").acquire(PATIENCE);
     route.faults().refuse();
     servers.failOver();
@@ -85,10 +90,12 @@ class ForgettingTest extends PostgresTestBase {
     assertThatThrownBy(() -> client.mutex("seen").tryAcquire(Duration.ofMillis(500)))
         .isInstanceOf(MutexUnavailableException.class);
 
-    CompletableFuture<Void> released = unseen.releaseAsync();
+    CompletableFuture<Void> withoutRow = unseen.releaseAsync();
+    CompletableFuture<Void> withPlace = queued.releaseAsync();
     route.faults().heal();
 
-    assertThat(released).succeedsWithin(PATIENCE);
+    assertThat(withoutRow).succeedsWithin(PATIENCE);
+    assertThat(withPlace).succeedsWithin(PATIENCE);
   }
 
   @Test
