@@ -3,12 +3,12 @@ package io.dmutex.testkit.contract.internal.cases;
 import static io.dmutex.testkit.contract.internal.run.Setup.RESTART;
 import static io.dmutex.testkit.contract.internal.run.Setup.RESTART_EMPTY;
 import static io.dmutex.testkit.contract.internal.run.Waiting.get;
+import static io.dmutex.testkit.contract.internal.run.Waiting.onceAvailable;
 import static io.dmutex.testkit.contract.internal.run.Waiting.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dmutex.Hold;
 import io.dmutex.MutexInfo;
-import io.dmutex.MutexUnavailableException;
 import io.dmutex.testkit.contract.internal.run.Case;
 import io.dmutex.testkit.contract.internal.run.CaseContext;
 import java.util.Optional;
@@ -47,7 +47,7 @@ final class Restarts {
     // The backend may rebuild the hold from what its client reports; then nobody else may get it.
     until(
         "the hold is lost or restored",
-        () -> losses.count() > 0 || next.isDone() || isRestored(ctx, hold));
+        onceAvailable(() -> losses.count() > 0 || next.isDone() || isRestored(ctx, hold)));
     if (next.isDone()) {
       assertThat(hold.isValid()).as("the hold is valid beside the next").isFalse();
       losses.await();
@@ -57,15 +57,11 @@ final class Restarts {
   }
 
   private static boolean isRestored(CaseContext ctx, Hold hold) {
-    try {
-      return ctx.c()
-          .admin()
-          .inspect(ctx.name())
-          .map(MutexInfo::holdId)
-          .equals(Optional.of(hold.id()));
-    } catch (MutexUnavailableException stillStarting) {
-      return false;
-    }
+    return ctx.c()
+        .admin()
+        .inspect(ctx.name())
+        .map(MutexInfo::holdId)
+        .equals(Optional.of(hold.id()));
   }
 
   private static void assertTokensRise(CaseContext ctx) throws Exception {

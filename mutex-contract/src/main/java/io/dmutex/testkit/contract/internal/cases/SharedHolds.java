@@ -6,6 +6,7 @@ import static io.dmutex.testkit.contract.internal.run.Setup.FAULTS;
 import static io.dmutex.testkit.contract.internal.run.Waiting.MAX_WAIT;
 import static io.dmutex.testkit.contract.internal.run.Waiting.SHORT_WAIT;
 import static io.dmutex.testkit.contract.internal.run.Waiting.get;
+import static io.dmutex.testkit.contract.internal.run.Waiting.onceAvailable;
 import static io.dmutex.testkit.contract.internal.run.Waiting.since;
 import static io.dmutex.testkit.contract.internal.run.Waiting.until;
 import static io.dmutex.testkit.contract.internal.run.Waiting.within;
@@ -19,7 +20,6 @@ import io.dmutex.MutexInfo;
 import io.dmutex.MutexLostException;
 import io.dmutex.MutexOptions;
 import io.dmutex.MutexTimeoutException;
-import io.dmutex.MutexUnavailableException;
 import io.dmutex.testkit.contract.internal.run.Case;
 import io.dmutex.testkit.contract.internal.run.CaseContext;
 import io.dmutex.testkit.contract.internal.run.Task;
@@ -186,7 +186,11 @@ final class SharedHolds {
     Hold living = ctx.hold(reader(ctx, ctx.b()));
     LossCounter losses = new LossCounter(cutOff);
     ctx.faults().cut();
-    within(ctx.aboutOneLease(), "only one holds", () -> isOnlyHolder(ctx, living));
+    // A native group lists no holders while it regroups.
+    within(
+        ctx.aboutOneLease(),
+        "only one holds",
+        onceAvailable(() -> ctx.holdIds().equals(List.of(living.id()))));
     assertThat(losses.count()).as("listener calls before its hold was dropped").isOne();
     ctx.assertBusy(ctx.name());
     living.close();
@@ -285,13 +289,5 @@ final class SharedHolds {
 
   private static Mutex reader(CaseContext ctx, MutexClient client) {
     return client.mutex(ctx.name()).shared();
-  }
-
-  private static boolean isOnlyHolder(CaseContext ctx, Hold hold) {
-    try {
-      return ctx.holdIds().equals(List.of(hold.id()));
-    } catch (MutexUnavailableException regrouping) {
-      return false;
-    }
   }
 }

@@ -8,7 +8,6 @@ import io.dmutex.Hold;
 import io.dmutex.Mutex;
 import io.dmutex.MutexClient;
 import io.dmutex.MutexInfo;
-import io.dmutex.MutexUnavailableException;
 import io.dmutex.testkit.contract.Exemption;
 import io.dmutex.testkit.contract.Harness;
 import io.dmutex.testkit.proxy.Direction;
@@ -211,15 +210,9 @@ public final class CaseContext implements AutoCloseable {
 
   /** Waits until a held name has exactly so many waiters. */
   public void awaitWaiters(String lock, int count) throws Exception {
-    Waiting.until(count + " waiting for " + lock, () -> isCounted(lock, count));
-  }
-
-  private boolean isCounted(String lock, int count) {
-    try {
-      return waiters(lock) == count;
-    } catch (MutexUnavailableException behindACrowdsRequests) {
-      return false;
-    }
+    // The question may time out behind a crowd's requests.
+    Waiting.until(
+        count + " waiting for " + lock, Waiting.onceAvailable(() -> waiters(lock) == count));
   }
 
   /** Returns the number of waiters, or -1 if the name is not held. */

@@ -1,5 +1,6 @@
 package io.dmutex.testkit.contract.internal.run;
 
+import io.dmutex.MutexUnavailableException;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
@@ -55,6 +56,17 @@ public final class Waiting {
       }
       Thread.sleep(pause);
     }
+  }
+
+  /** Returns a condition that does not hold while the backend is unavailable. */
+  public static Callable<Boolean> onceAvailable(Callable<Boolean> condition) {
+    return () -> {
+      try {
+        return condition.call();
+      } catch (MutexUnavailableException notYet) {
+        return false;
+      }
+    };
   }
 
   /** Returns the time since a reading of {@link System#nanoTime()}. */
