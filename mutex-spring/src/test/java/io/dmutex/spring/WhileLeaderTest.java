@@ -195,7 +195,7 @@ class WhileLeaderTest {
         assertThat(three.rival.admin().holders("orders"))
             .allMatch(leader -> leader.label().equals("blue"))
             .map(MutexInfo::token)
-            .containsExactlyInAnyOrderElementsOf(terms);
+            .isEqualTo(terms.stream().sorted().toList());
         assertThat(three.bean(Inbox.class).terms).isEmpty();
       }
     }
