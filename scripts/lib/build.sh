@@ -39,6 +39,11 @@ run_module() {
     -cp "$target/classes:$(cat "$target/runtime.classpath")" "$@"
 }
 
+# pom_value ELEMENT [POM]: prints the text of the first such element, by default in the root POM.
+pom_value() {
+  sed -n "s|.*<$1>\(.*\)</$1>.*|\1|p" "${2:-$dmutex_root/pom.xml}" | head -n 1
+}
+
 # Prints the modules that other programs depend on, one a line.
 libraries() {
   (cd "$dmutex_root" && printf '%s\n' mutex-* | grep -vx -e mutex-bom -e mutex-cli -e mutex-contract)

@@ -4,7 +4,7 @@ import io.dmutex.testkit.server.RedisServer;
 import io.dmutex.testkit.server.ZooKeeperServer;
 import java.io.IOException;
 
-/** Prints the servers' URIs and a free address, and serves until its input ends. */
+/** Prints the servers' URIs and two free addresses, and serves until its input ends. */
 public final class Servers {
   private Servers() {}
 
@@ -13,9 +13,13 @@ public final class Servers {
         ZooKeeperServer zooKeeper = ZooKeeperServer.start();
         PostgresServer postgres = PostgresServer.start()) {
       System.out.printf(
-          "ready %s %s %s %s:%d%n",
-          redis.uri(), zooKeeper.uri(), postgres.jdbcUrl(), Ports.LOOPBACK, Ports.free());
+          "ready %s %s %s %s %s%n",
+          redis.uri(), zooKeeper.uri(), postgres.jdbcUrl(), freeAddress(), freeAddress());
       System.in.readAllBytes();
     }
+  }
+
+  private static String freeAddress() {
+    return Ports.LOOPBACK + ":" + Ports.free();
   }
 }
