@@ -11,10 +11,12 @@
 
   <artifactId>comparison</artifactId>
   <name>dmutex comparison</name>
-  <description>Benchmarks, fault runs and their report. The only module that depends on rival libraries.</description>
+  <description>Benchmarks, fault runs and their report. The only module that depends on Redisson and ShedLock.</description>
 
   <properties>
     <module.name>io.dmutex.comparison</module.name>
+    <shedlock.version>7.10.1</shedlock.version>
+    <spring-integration.version>7.2.0</spring-integration.version>
     <!-- A program to run from a checkout, not a library. -->
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
@@ -68,17 +70,17 @@
     <dependency>
       <groupId>org.springframework.integration</groupId>
       <artifactId>spring-integration-redis</artifactId>
-      <version>7.2.0</version>
+      <version>${spring-integration.version}</version>
     </dependency>
     <dependency>
       <groupId>org.springframework.integration</groupId>
       <artifactId>spring-integration-jdbc</artifactId>
-      <version>7.2.0</version>
+      <version>${spring-integration.version}</version>
     </dependency>
     <dependency>
       <groupId>net.javacrumbs.shedlock</groupId>
       <artifactId>shedlock-provider-jdbc-template</artifactId>
-      <version>7.10.1</version>
+      <version>${shedlock.version}</version>
     </dependency>
     <dependency>
       <groupId>com.zaxxer</groupId>
@@ -93,7 +95,7 @@
     <dependency>
       <groupId>net.javacrumbs.shedlock</groupId>
       <artifactId>shedlock-provider-redis-spring</artifactId>
-      <version>7.10.1</version>
+      <version>${shedlock.version}</version>
       <scope>test</scope>
     </dependency>
 
@@ -135,7 +137,6 @@
     <dependency>
       <groupId>com.github.spotbugs</groupId>
       <artifactId>spotbugs-annotations</artifactId>
-      <version>4.9.3</version>
       <scope>provided</scope>
     </dependency>
   </dependencies>

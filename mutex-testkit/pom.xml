@@ -96,7 +96,6 @@
     <dependency>
       <groupId>com.github.spotbugs</groupId>
       <artifactId>spotbugs-annotations</artifactId>
-      <version>4.9.3</version>
       <scope>provided</scope>
     </dependency>
 
