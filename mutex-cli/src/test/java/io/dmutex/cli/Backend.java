@@ -20,25 +20,29 @@ enum Backend {
   /** Short, since tests wait for it; long enough for a JVM that starts on a busy machine. */
   static final Duration LEASE = Duration.ofSeconds(6);
 
-  private static final String OPTIONS = "?lease=" + LEASE + "&timeout=30s";
+  private static final String OPTIONS = options(LEASE);
 
   private TestServer server;
   private MutexClient client;
   private int memberPort;
 
   /** Returns a URI to which options can be added with {@code &}. */
-  synchronized String uri() {
+  String uri() {
+    return uri(LEASE);
+  }
+
+  synchronized String uri(Duration lease) {
     start();
-    return (this == NATIVE ? "central://" + member() : server.uri()) + OPTIONS;
+    return (this == NATIVE ? "central://" + member() : server.uri()) + options(lease);
+  }
+
+  synchronized String uri(FaultProxy proxy) {
+    return (this == NATIVE ? "central://" + proxy.address() : server.uri(proxy)) + OPTIONS;
   }
 
   synchronized FaultProxy newProxy() {
     start();
     return this == NATIVE ? FaultProxy.to(Ports.LOOPBACK, memberPort) : server.newProxy();
-  }
-
-  synchronized String uri(FaultProxy proxy) {
-    return (this == NATIVE ? "central://" + proxy.address() : server.uri(proxy)) + OPTIONS;
   }
 
   /** Returns a client in the test's own JVM. */
@@ -73,6 +77,10 @@ enum Backend {
       server = newServer();
       client = MutexClient.connect(server.uri() + OPTIONS);
     }
+  }
+
+  private static String options(Duration lease) {
+    return "?lease=" + lease + "&timeout=30s";
   }
 
   private String member() {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
 import java.nio.file.Files;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.parallel.Execution;
@@ -26,10 +27,7 @@ class RaceIT extends CliTestBase {
     String update =
         "read n < count; sleep 0.03; echo $((n + 1)) > count; echo $DMUTEX_TOKEN >> tokens";
     // The starts could starve this test's leases too. A native group has one lease for all.
-    String uri =
-        backend == Backend.NATIVE
-            ? backend.uri()
-            : backend.uri().replace("lease=" + Backend.LEASE, "lease=30s");
+    String uri = backend == Backend.NATIVE ? backend.uri() : backend.uri(Duration.ofSeconds(30));
     List<Invocation> runs;
     // All are at the gate before any goes, or their slow starts would keep them apart.
     try (MutexClient client = MutexClient.connect(uri);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dmutex.Hold;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
@@ -130,7 +131,7 @@ class WatchdogIT extends CliTestBase {
   @ValueSource(strings = {"KILL shell", "KILL group", "KILL timer", "STOP group"})
   void aWatchdogThatIsKilledOrStoppedIsReplaced(String fault) throws Exception {
     // With this lease no renewal replaces it meanwhile.
-    String uri = REDIS.uri().replace("lease=" + Backend.LEASE, "lease=1h");
+    String uri = REDIS.uri(Duration.ofHours(1));
     Invocation holder = run(uri, STUBBORN, "--kill-after", "100ms");
     awaitLine("ready");
     await("the command's watchdog", () -> watchdogOfCommand(holder).isPresent());

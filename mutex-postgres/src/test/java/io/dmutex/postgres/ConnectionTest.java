@@ -3,7 +3,7 @@ package io.dmutex.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dmutex.MutexClient;
-import io.dmutex.testkit.internal.StalledNames;
+import io.dmutex.contract.support.StalledNames;
 import io.dmutex.testkit.proxy.FaultProxy;
 import java.net.InetAddress;
 import java.net.ServerSocket;

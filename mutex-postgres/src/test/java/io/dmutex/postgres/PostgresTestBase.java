@@ -1,7 +1,7 @@
 package io.dmutex.postgres;
 
 import io.dmutex.MutexClient;
-import io.dmutex.testkit.internal.ClientTestBase;
+import io.dmutex.contract.support.ClientTestBase;
 import io.dmutex.testkit.internal.Uris;
 import io.dmutex.testkit.proxy.FaultProxy;
 import io.dmutex.testkit.server.PostgresServer;

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
+import io.dmutex.contract.support.ClientTestBase;
 import io.dmutex.internal.MutexClients;
 import io.dmutex.internal.config.MutexUri;
 import io.dmutex.redis.internal.RedisBackend;
@@ -15,7 +16,6 @@ import io.dmutex.redis.internal.config.RedisUri;
 import io.dmutex.redis.internal.driver.Closer;
 import io.dmutex.redis.internal.driver.Connection;
 import io.dmutex.redis.internal.driver.Driver;
-import io.dmutex.testkit.internal.ClientTestBase;
 import io.dmutex.testkit.server.RedisServer;
 import java.io.IOException;
 import java.nio.file.Files;

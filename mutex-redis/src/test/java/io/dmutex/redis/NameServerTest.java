@@ -2,9 +2,9 @@ package io.dmutex.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dmutex.contract.support.ClientTestBase;
+import io.dmutex.contract.support.StalledNames;
 import io.dmutex.internal.config.MachineName;
-import io.dmutex.testkit.internal.ClientTestBase;
-import io.dmutex.testkit.internal.StalledNames;
 import io.dmutex.testkit.internal.Uris;
 import io.dmutex.testkit.proxy.FaultProxy;
 import io.dmutex.testkit.server.RedisServer;

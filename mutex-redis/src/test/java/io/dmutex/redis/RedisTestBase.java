@@ -1,7 +1,7 @@
 package io.dmutex.redis;
 
 import io.dmutex.MutexClient;
-import io.dmutex.testkit.internal.ClientTestBase;
+import io.dmutex.contract.support.ClientTestBase;
 import io.dmutex.testkit.server.RedisServer;
 import io.dmutex.testkit.server.ServerExtension;
 import java.util.UUID;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dmutex.MutexClient;
 import io.dmutex.MutexUnavailableException;
-import io.dmutex.testkit.internal.ClientTestBase;
+import io.dmutex.contract.support.ClientTestBase;
 import io.dmutex.testkit.internal.Uris;
 import io.dmutex.testkit.server.RedisCluster;
 import io.dmutex.testkit.server.RedisSentinel;

@@ -21,6 +21,9 @@ import org.springframework.context.annotation.AnnotationConfigApplicationContext
 
 /** A running context with the starter, and a rival client on the same locks. */
 final class Application implements AutoCloseable {
+  /** For what must happen: long enough for a loaded machine. */
+  static final Duration PATIENCE = Duration.ofSeconds(60);
+
   static final Executor OWN_THREAD = task -> new Thread(task).start();
 
   final AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext();
@@ -61,7 +64,7 @@ final class Application implements AutoCloseable {
   }
 
   static void eventually(Callable<Boolean> condition) {
-    await().pollInterval(Duration.ofMillis(5)).atMost(Duration.ofSeconds(60)).until(condition);
+    await().pollInterval(Duration.ofMillis(5)).atMost(PATIENCE).until(condition);
   }
 
   /** Tells whether the lock stays busy for long enough that a release under way would show. */

@@ -1,5 +1,6 @@
 package io.dmutex.spring;
 
+import static io.dmutex.spring.Application.PATIENCE;
 import static io.dmutex.spring.Application.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -196,7 +197,7 @@ class AsyncResultTest {
       }
       result.cancel(true);
     }
-    app.rival.mutex("a").acquire(Duration.ofSeconds(60));
+    app.rival.mutex("a").acquire(PATIENCE);
   }
 
   @Test

@@ -1,5 +1,6 @@
 package io.dmutex.spring;
 
+import static io.dmutex.spring.Application.PATIENCE;
 import static io.dmutex.spring.Application.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -42,7 +43,6 @@ import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.jdbc.datasource.lookup.IsolationLevelDataSourceRouter;
 
 class ClientChoiceTest {
-  static final Duration TIMEOUT = Duration.ofSeconds(60);
   static final int UNUSED_PORT = Ports.free();
   static final String NOBODY = Ports.LOOPBACK + ":" + UNUSED_PORT;
   static final String SILENT_POSTGRES = "jdbc:postgresql://" + NOBODY + "/shop";
@@ -68,7 +68,7 @@ class ClientChoiceTest {
         context -> {
           context.getBeanProvider(CuratorFramework.class).ifAvailable(CuratorFramework::start);
           try (MutexClient other = MutexClient.connect(uri);
-              Hold hold = context.getBean(MutexClient.class).mutex("a").acquire(TIMEOUT)) {
+              Hold hold = context.getBean(MutexClient.class).mutex("a").acquire(PATIENCE)) {
             assertThat(other.mutex("a").tryAcquire()).isEmpty();
             assertThat(other.admin().inspect("a").get().token()).isEqualTo(hold.fencingToken());
           }
@@ -93,7 +93,7 @@ class ClientChoiceTest {
               "dmutex.timeout=60s")
           .run(
               context -> {
-                context.getBean(MutexClient.class).mutex("x").acquire(TIMEOUT);
+                context.getBean(MutexClient.class).mutex("x").acquire(PATIENCE);
                 assertThat(Long.valueOf(redis.command("PTTL", "a b&c+%#:x").get(0)))
                     .isGreaterThan(Duration.ofMinutes(30).toMillis());
               });

@@ -1,5 +1,6 @@
 package io.dmutex.spring;
 
+import static io.dmutex.spring.Application.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.InstanceOfAssertFactories.LIST;
@@ -36,7 +37,7 @@ class ObservabilityTest {
                 HealthIndicator indicator = context.getBean(HealthIndicator.class);
                 Health up =
                     await()
-                        .atMost(ClientChoiceTest.TIMEOUT)
+                        .atMost(PATIENCE)
                         .until(indicator::health, health -> health.getStatus().equals(Status.UP));
                 assertThat(up.getDetails()).containsKeys("version", "trial lock");
                 redis.kill();
@@ -72,7 +73,7 @@ class ObservabilityTest {
               LocksEndpoint endpoint = context.getBean(LocksEndpoint.class);
               try (Hold a = client.mutex("a").acquire();
                   Hold b = client.mutex("b").acquire()) {
-                var waiter = client.mutex("a").acquireAsync(ClientChoiceTest.TIMEOUT);
+                var waiter = client.mutex("a").acquireAsync(PATIENCE);
                 assertThat(endpoint.locks().get("locks")).asInstanceOf(LIST).hasSize(2);
                 assertThat(endpoint.locksStartingWith("a").get("locks"))
                     .asInstanceOf(LIST)

@@ -1,6 +1,7 @@
 package io.dmutex.spring;
 
 import static io.dmutex.spring.Application.OWN_THREAD;
+import static io.dmutex.spring.Application.PATIENCE;
 import static io.dmutex.spring.Application.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -45,8 +46,6 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /** Locks in the application's own PostgreSQL, which fence its transactions. */
 class PostgresTest {
-  static final Duration PATIENCE = Duration.ofSeconds(60);
-
   /** So long that no renewal can bring the news of a loss before the commit. */
   static final String LONG_LEASE = "dmutex.lease=10m";
 

@@ -1,13 +1,12 @@
 package io.dmutex.spring;
 
 import static io.dmutex.spring.Application.failureOf;
-import static io.dmutex.spring.ClientChoiceTest.TIMEOUT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
-import io.dmutex.testkit.internal.ClientTestBase;
+import io.dmutex.contract.support.ClientTestBase;
 import io.dmutex.testkit.server.RedisCluster;
 import io.dmutex.testkit.server.RedisSentinel;
 import io.dmutex.testkit.server.RedisServer;
@@ -143,7 +142,8 @@ class RedisFactoryTest extends ClientTestBase {
         .withPropertyValues("dmutex.lease=20s")
         .run(
             context -> {
-              Hold hold = context.getBean(MutexClient.class).mutex("a").acquire(TIMEOUT);
+              Hold hold =
+                  context.getBean(MutexClient.class).mutex("a").acquire(Application.PATIENCE);
               redis.awaitReplicated();
               // As behind a partition, the sentinels cannot make it a replica.
               redis.primary().command("ACL", "SETUSER", "default", "-slaveof", "-replicaof");
@@ -248,7 +248,7 @@ class RedisFactoryTest extends ClientTestBase {
 
   private static void assertSeesLock(RedisConnectionFactory factory, MutexClient locks)
       throws InterruptedException {
-    try (Hold hold = locks.mutex("a").acquire(TIMEOUT);
+    try (Hold hold = locks.mutex("a").acquire(Application.PATIENCE);
         RedisConnection connection = factory.getConnection()) {
       assertThat(connection.stringCommands().get(KEY))
           .asString()
@@ -261,7 +261,9 @@ class RedisFactoryTest extends ClientTestBase {
   }
 
   private static JedisClientConfiguration.JedisClientConfigurationBuilder jedis() {
-    return JedisClientConfiguration.builder().connectTimeout(TIMEOUT).readTimeout(TIMEOUT);
+    return JedisClientConfiguration.builder()
+        .connectTimeout(Application.PATIENCE)
+        .readTimeout(Application.PATIENCE);
   }
 
   private static RedisStandaloneConfiguration standalone(RedisServer server) {

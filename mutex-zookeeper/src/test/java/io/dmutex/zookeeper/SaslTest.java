@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dmutex.MutexClient;
 import io.dmutex.MutexUnavailableException;
-import io.dmutex.testkit.internal.ClientTestBase;
+import io.dmutex.contract.support.ClientTestBase;
 import io.dmutex.testkit.internal.Uris;
 import io.dmutex.testkit.process.ChildJvm;
 import io.dmutex.testkit.server.ZooKeeperServer;

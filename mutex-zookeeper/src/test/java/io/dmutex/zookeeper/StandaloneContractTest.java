@@ -1,8 +1,8 @@
 package io.dmutex.zookeeper;
 
-import io.dmutex.testkit.contract.Harness;
-import io.dmutex.testkit.contract.Harnesses;
-import io.dmutex.testkit.contract.MutexContract;
+import io.dmutex.contract.Harness;
+import io.dmutex.contract.Harnesses;
+import io.dmutex.contract.MutexContract;
 import io.dmutex.testkit.server.ZooKeeperServer;
 import org.junit.jupiter.api.parallel.Isolated;
 

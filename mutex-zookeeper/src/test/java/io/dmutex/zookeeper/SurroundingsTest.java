@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
+import io.dmutex.contract.support.StalledNames;
 import io.dmutex.internal.config.MachineName;
-import io.dmutex.testkit.internal.StalledNames;
 import io.dmutex.testkit.proxy.FaultProxy;
 import io.dmutex.testkit.server.ZooKeeperServer;
 import io.dmutex.testkit.tls.Certificates;

@@ -1,10 +1,10 @@
 package io.dmutex.peer.contract;
 
+import io.dmutex.contract.Exemption;
+import io.dmutex.contract.Harness;
+import io.dmutex.contract.Site;
 import io.dmutex.peer.Group;
 import io.dmutex.peer.internal.algorithm.Scheme;
-import io.dmutex.testkit.contract.Exemption;
-import io.dmutex.testkit.contract.Harness;
-import io.dmutex.testkit.contract.Site;
 import io.dmutex.testkit.proxy.FaultProxy;
 import java.util.List;
 import java.util.Set;

@@ -1,15 +1,15 @@
 package io.dmutex.peer.contract;
 
 import io.dmutex.MutexClient;
+import io.dmutex.contract.Exemption;
+import io.dmutex.contract.Harness;
+import io.dmutex.contract.Site;
 import io.dmutex.internal.MutexClients;
 import io.dmutex.internal.config.Address;
 import io.dmutex.internal.config.MutexUri;
 import io.dmutex.peer.Group;
 import io.dmutex.peer.internal.PeerBackend;
 import io.dmutex.peer.internal.algorithm.Scheme;
-import io.dmutex.testkit.contract.Exemption;
-import io.dmutex.testkit.contract.Harness;
-import io.dmutex.testkit.contract.Site;
 import io.dmutex.testkit.proxy.FaultProxy;
 import io.dmutex.testkit.proxy.Faults;
 import io.dmutex.testkit.proxy.Ports;

@@ -1,8 +1,8 @@
 package io.dmutex.peer.contract;
 
+import io.dmutex.contract.Harness;
+import io.dmutex.contract.MutexContract;
 import io.dmutex.peer.internal.algorithm.Scheme;
-import io.dmutex.testkit.contract.Harness;
-import io.dmutex.testkit.contract.MutexContract;
 import org.junit.jupiter.api.parallel.Isolated;
 
 @Isolated

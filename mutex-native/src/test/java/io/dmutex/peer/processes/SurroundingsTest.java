@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.condition.OS.LINUX;
 
 import io.dmutex.Hold;
+import io.dmutex.contract.support.StalledNames;
 import io.dmutex.internal.config.MachineName;
 import io.dmutex.peer.Group;
 import io.dmutex.peer.internal.algorithm.Scheme;
-import io.dmutex.testkit.internal.StalledNames;
 import io.dmutex.testkit.proxy.FaultProxy;
 import io.dmutex.testkit.proxy.Ports;
 import io.dmutex.testkit.tls.Certificates;

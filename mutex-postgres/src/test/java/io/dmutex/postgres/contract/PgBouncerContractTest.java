@@ -1,7 +1,7 @@
 package io.dmutex.postgres.contract;
 
-import io.dmutex.testkit.contract.Harness;
-import io.dmutex.testkit.contract.MutexContract;
+import io.dmutex.contract.Harness;
+import io.dmutex.contract.MutexContract;
 import io.dmutex.testkit.server.PgBouncer;
 import io.dmutex.testkit.server.PostgresServer;
 import org.junit.jupiter.api.Tag;

@@ -1,7 +1,7 @@
 package io.dmutex.postgres.contract;
 
-import io.dmutex.testkit.contract.Harness;
-import io.dmutex.testkit.contract.Site;
+import io.dmutex.contract.Harness;
+import io.dmutex.contract.Site;
 import io.dmutex.testkit.proxy.FaultProxy;
 import io.dmutex.testkit.server.PostgresServer;
 import io.dmutex.testkit.server.TestServer;

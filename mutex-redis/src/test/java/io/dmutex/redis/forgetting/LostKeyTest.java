@@ -7,7 +7,7 @@ import io.dmutex.Hold;
 import io.dmutex.MutexClient;
 import io.dmutex.MutexInfo;
 import io.dmutex.MutexLostException;
-import io.dmutex.testkit.internal.ClientTestBase;
+import io.dmutex.contract.support.ClientTestBase;
 import io.dmutex.testkit.proxy.Direction;
 import io.dmutex.testkit.proxy.FaultProxy;
 import io.dmutex.testkit.server.RedisReplication;

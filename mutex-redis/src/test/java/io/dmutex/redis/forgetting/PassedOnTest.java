@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
-import io.dmutex.testkit.internal.ClientTestBase;
+import io.dmutex.contract.support.ClientTestBase;
 import io.dmutex.testkit.proxy.FaultProxy;
 import io.dmutex.testkit.server.RedisServer;
 import java.util.concurrent.CompletableFuture;

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dmutex.MutexClient;
 import io.dmutex.MutexUnavailableException;
+import io.dmutex.contract.support.ClientTestBase;
 import io.dmutex.internal.MutexClients;
 import io.dmutex.spi.Finding;
-import io.dmutex.testkit.internal.ClientTestBase;
 import io.dmutex.testkit.proxy.FaultProxy;
 import io.dmutex.testkit.server.RedisServer;
 import java.time.Duration;

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dmutex.Hold;
 import io.dmutex.MutexClient;
+import io.dmutex.contract.support.ClientTestBase;
 import io.dmutex.redis.BorrowedClients;
 import io.dmutex.redis.RedisMutexBuilder;
-import io.dmutex.testkit.internal.ClientTestBase;
 import io.dmutex.testkit.proxy.FaultProxy;
 import io.dmutex.testkit.server.RedisCluster;
 import io.dmutex.testkit.server.RedisSentinel;

@@ -1,4 +1,4 @@
-/** Plumbing shared by the testkit's packages. Not for use outside it. */
+/** Plumbing shared by the testkit's packages. Not for use outside this repository. */
 @NullMarked
 package io.dmutex.testkit.internal;
 

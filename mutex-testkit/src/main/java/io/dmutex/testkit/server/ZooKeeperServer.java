@@ -101,7 +101,7 @@ public final class ZooKeeperServer extends TestServer {
   @Override
   boolean answers() throws IOException {
     try (Socket socket = connect(plainPort, PROBE_TIMEOUT)) {
-      // A server that is starting may say so and then fail to hang up (ZOOKEEPER-5051).
+      // A server that is starting may say so and then fail to hang up.
       String start = new String(ask(socket, "srvr").readNBytes(SERVING.length()), UTF_8);
       // A member does not serve until there is a quorum, which may need servers that start later.
       return member ? !start.isEmpty() : start.equals(SERVING);

@@ -3,11 +3,11 @@ package io.dmutex.redis.contract.broken;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
-import io.dmutex.testkit.contract.Harness;
-import io.dmutex.testkit.contract.Site;
-import io.dmutex.testkit.contract.internal.cases.Topics;
-import io.dmutex.testkit.contract.internal.run.CaseMethod;
-import io.dmutex.testkit.contract.internal.run.Run;
+import io.dmutex.contract.Harness;
+import io.dmutex.contract.Site;
+import io.dmutex.contract.internal.cases.Topics;
+import io.dmutex.contract.internal.run.CaseMethod;
+import io.dmutex.contract.internal.run.Run;
 import io.dmutex.testkit.proxy.FaultProxy;
 import io.dmutex.testkit.server.RedisServer;
 import java.util.ArrayList;

@@ -109,7 +109,7 @@ final class ServerProbe {
     }
   }
 
-  /** A server that is starting may say so and then fail to hang up (ZOOKEEPER-5051). */
+  /** A server that is starting may say so and then fail to hang up. */
   private static String readAnswer(InputStream in) throws IOException {
     String start = new String(in.readNBytes(NOT_SERVING.length()), US_ASCII);
     return start.equals(NOT_SERVING)

@@ -2,7 +2,7 @@ package io.dmutex.examples.printer.demo;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dmutex.testkit.internal.ClientTestBase;
+import io.dmutex.contract.support.ClientTestBase;
 import io.dmutex.testkit.internal.Signals;
 import io.dmutex.testkit.process.ChildJvm;
 import io.dmutex.testkit.proxy.Ports;

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
+import io.dmutex.contract.support.ClientTestBase;
 import io.dmutex.redis.internal.driver.Command;
 import io.dmutex.redis.internal.driver.Result;
-import io.dmutex.testkit.internal.ClientTestBase;
 import io.dmutex.testkit.server.RedisServer;
 import java.io.IOException;
 import java.net.Socket;

@@ -2,6 +2,7 @@ package io.dmutex.redis.internal.driver.lettuce;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dmutex.contract.support.ClientTestBase;
 import io.dmutex.internal.concurrent.DaemonThreads;
 import io.dmutex.internal.config.MutexUri;
 import io.dmutex.internal.config.Timing;
@@ -12,7 +13,6 @@ import io.dmutex.redis.internal.driver.Command;
 import io.dmutex.redis.internal.driver.Connection;
 import io.dmutex.redis.internal.driver.Driver;
 import io.dmutex.redis.internal.driver.Result;
-import io.dmutex.testkit.internal.ClientTestBase;
 import io.dmutex.testkit.server.RedisServer;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;

@@ -1,5 +1,0 @@
-/** The contract's cases, one class for each promise or part of the API. */
-@NullMarked
-package io.dmutex.testkit.contract.internal.cases;
-
-import org.jspecify.annotations.NullMarked;
