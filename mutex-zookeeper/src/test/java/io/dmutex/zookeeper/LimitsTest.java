@@ -7,15 +7,18 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import io.dmutex.Hold;
 import io.dmutex.Mutex;
 import io.dmutex.MutexClient;
+import io.dmutex.MutexInfo;
 import io.dmutex.MutexUnavailableException;
 import io.dmutex.spi.Holder;
 import io.dmutex.spi.Limits;
 import io.dmutex.spi.LockRequest;
+import io.dmutex.testkit.proxy.Direction;
 import io.dmutex.testkit.proxy.FaultProxy;
 import io.dmutex.testkit.proxy.Traffic;
 import io.dmutex.testkit.server.Dedicated;
 import io.dmutex.testkit.server.ZooKeeperServer;
 import io.dmutex.zookeeper.internal.format.NodeName;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -124,6 +127,24 @@ class LimitsTest extends ZooKeeperTestBase {
 
     assertThat(100 + bytesEach * NodeName.MAX_LISTABLE)
         .isLessThan(ZKClientConfig.CLIENT_MAX_PACKET_LENGTH_DEFAULT);
+  }
+
+  @Test
+  void aListingMayTakeLongerThanTheTimeout() throws Exception {
+    client().mutex("z").acquire(PATIENCE);
+    List<CuratorOp> freeNames = new ArrayList<>();
+    for (int i = 0; i < 3_200; i++) {
+      freeNames.add(outsider().transactionOp().create().forPath(root + "/a" + i, null));
+    }
+    outsider().transaction().forOperations(freeNames);
+    FaultProxy network = proxy();
+    MutexClient client = connect(server.uri(network) + root, "lease=1m", "timeout=3s");
+    client.mutex("connected").acquire(PATIENCE).close();
+
+    // Fifty steps of two round trips at this rate take twice the time-out.
+    network.delay(Direction.TO_SERVER, Duration.ofMillis(60));
+
+    assertThat(client.admin().list("", 10)).extracting(MutexInfo::name).containsExactly("z");
   }
 
   @Test

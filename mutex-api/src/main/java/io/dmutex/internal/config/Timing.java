@@ -41,6 +41,14 @@ public record Timing(Duration lease, Duration timeout) {
     return Duration.ofNanos(lease.toNanos() / 8);
   }
 
+  /**
+   * Returns when a backend should fail an unanswered call with its own reason: just before the
+   * engine would time it out without one.
+   */
+  public Duration explainAfter() {
+    return Duration.ofNanos(timeout.toNanos() / 10 * 9);
+  }
+
   private static void requireWithin(String option, Duration value, Duration shortest) {
     if (value.compareTo(shortest) < 0 || value.compareTo(MAX) > 0) {
       throw new IllegalArgumentException(

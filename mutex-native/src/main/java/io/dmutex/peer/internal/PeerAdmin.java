@@ -104,7 +104,7 @@ final class PeerAdmin implements BackendAdmin {
             call.completeExceptionally(node.whyNotGranting());
           }
         };
-    Future<?> timer = scheduler.after(timing.timeout().toNanos() / 10 * 9, explain);
+    Future<?> timer = scheduler.after(timing.explainAfter().toNanos(), explain);
     call.whenComplete((value, failure) -> timer.cancel(false));
   }
 }

@@ -118,6 +118,7 @@ final class Admin implements BackendAdmin {
           answer.complete(List.copyOf(found.subList(0, Math.min(limit, found.size()))));
           return;
         }
+        onProgress.run();
         Set<String> asked = new LinkedHashSet<>();
         while (names.hasNext() && asked.size() < INSPECTED_AT_ONCE) {
           asked.add(names.next());
@@ -253,8 +254,7 @@ final class Admin implements BackendAdmin {
     abstract void ask(Pipeline pipeline);
 
     final CompletableFuture<T> submit() {
-      // Just before the engine's time-out, so that the user learns why there is no connection.
-      long nanos = session.timing().timeout().toNanos() / 10 * 9;
+      long nanos = session.timing().explainAfter().toNanos();
       Future<?> deadline = session.scheduler().after(nanos, this::failIfCutOff);
       session.scheduler().execute(this::open);
       var unused =
