@@ -15,9 +15,7 @@ public interface BackendAdmin {
   CompletableFuture<Optional<MutexInfo>> inspect(String name);
 
   /** Describes every holder of a name, in any order. */
-  default CompletableFuture<List<MutexInfo>> holders(String name) {
-    return inspect(name).thenApply(holder -> holder.stream().toList());
-  }
+  CompletableFuture<List<MutexInfo>> holders(String name);
 
   /** Describes a name's first living waiters, in order. The limit also bounds the server's work. */
   CompletableFuture<List<MutexWaiter>> waiters(String name, int limit);

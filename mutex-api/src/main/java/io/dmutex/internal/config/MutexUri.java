@@ -148,12 +148,7 @@ public final class MutexUri {
     return credentials != null && !credentials.contains(":");
   }
 
-  /** Returns the option, or the content of the file that the option {@code NAME-file} names. */
-  public Optional<String> secret(String name) {
-    return rotatingSecret(name).map(RotatingSecret::current);
-  }
-
-  /** Returns the {@link #secret} in the form that a connection needs: always the latest. */
+  /** Returns the option, or the latest content of the file that {@code NAME-file} names. */
   public Optional<RotatingSecret> rotatingSecret(String name) {
     return orFromFile(option(name).filter(value -> !value.isEmpty()), name);
   }

@@ -33,6 +33,11 @@ record AbsentBackend(Timing timing, String describe) implements Backend, Backend
   }
 
   @Override
+  public CompletableFuture<List<MutexInfo>> holders(String name) {
+    return CompletableFuture.failedFuture(outage());
+  }
+
+  @Override
   public CompletableFuture<List<MutexInfo>> list(String prefix, int limit, Runnable onProgress) {
     return CompletableFuture.failedFuture(outage());
   }

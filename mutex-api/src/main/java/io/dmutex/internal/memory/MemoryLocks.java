@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.dmutex.MutexInfo;
 import io.dmutex.MutexWaiter;
 import io.dmutex.internal.concurrent.Scheduler;
+import io.dmutex.internal.concurrent.Waits;
 import io.dmutex.internal.memory.MemoryLock.Entry;
 import io.dmutex.spi.Attempt;
 import io.dmutex.spi.LockListener;
@@ -20,7 +21,7 @@ import java.util.stream.Stream;
 /** The names that are held. Only tasks of its scheduler may use it. */
 final class MemoryLocks {
   /** A holder cannot die or be cut off without the table, so no lease here expires. */
-  private static final long NEVER = Long.MAX_VALUE / 4;
+  private static final long NEVER = Waits.FOR_EVER;
 
   /** Shared by all tables, so that tokens rise when a table is dropped and made again. */
   private static final AtomicLong LAST_TOKEN = new AtomicLong();

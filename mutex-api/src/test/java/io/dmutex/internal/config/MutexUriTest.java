@@ -60,7 +60,7 @@ class MutexUriTest {
     String escaped = URLEncoder.encode(secret, UTF_8).replace("+", "%20");
     MutexUri uri = MutexUri.parse("x://app:" + escaped + "@h?secret=" + escaped);
     assertThat(uri.password()).contains(secret);
-    assertThat(uri.secret("secret")).contains(secret);
+    assertThat(uri.rotatingSecret("secret").map(RotatingSecret::current)).contains(secret);
   }
 
   @ParameterizedTest

@@ -95,13 +95,14 @@ class SecretsTest {
     MutexUri uri = MutexUri.parse("x://app@h?password-file=" + file + "&secret-file=" + file);
     assertThat(uri.user()).contains("app");
     assertThat(uri.password()).contains("pä ss");
-    assertThat(uri.secret("secret")).contains("pä ss");
+    assertThat(uri.rotatingSecret("secret").map(RotatingSecret::current)).contains("pä ss");
   }
 
   @Test
   void aFileThatCannotServeIsRefusedWithTheCause(@TempDir Path folder) throws IOException {
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> MutexUri.parse("x://h?secret-file=" + folder + "/none").secret("secret"))
+        .isThrownBy(
+            () -> MutexUri.parse("x://h?secret-file=" + folder + "/none").rotatingSecret("secret"))
         .withMessageContaining("secret-file cannot be read: there is no such file in " + folder);
     assertRefused(folder, "cannot be read");
     assertRefused(Files.writeString(folder.resolve("blank"), "\n"), "is empty");
@@ -118,7 +119,7 @@ class SecretsTest {
 
   private static void assertRefused(Path file, String cause) {
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> MutexUri.parse("x://h?secret-file=" + file).secret("secret"))
+        .isThrownBy(() -> MutexUri.parse("x://h?secret-file=" + file).rotatingSecret("secret"))
         .withMessageContainingAll("secret-file", cause, file.toString());
   }
 
@@ -128,7 +129,7 @@ class SecretsTest {
       MutexUri uri = MutexUri.parse(text);
       uri.allowOptions(
           "secret", "secret-file", "password-file", "ca-file", "cert-file", "key-file");
-      uri.secret("secret");
+      uri.rotatingSecret("secret");
       TlsOptions.from(uri, null);
       uri.settings().timing();
       uri.password();

@@ -114,6 +114,11 @@ final class ScriptedBackend implements Backend, BackendAdmin {
   }
 
   @Override
+  public CompletableFuture<List<MutexInfo>> holders(String name) {
+    return inspect(name).thenApply(holder -> holder.stream().toList());
+  }
+
+  @Override
   public CompletableFuture<List<MutexInfo>> list(String prefix, int limit, Runnable onProgress) {
     throw new IllegalStateException("the driver is broken");
   }

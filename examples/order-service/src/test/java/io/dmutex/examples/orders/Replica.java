@@ -2,6 +2,7 @@ package io.dmutex.examples.orders;
 
 import io.dmutex.MutexClient;
 import io.dmutex.internal.MutexClients;
+import io.dmutex.internal.concurrent.Waits;
 import io.dmutex.internal.config.Timing;
 import io.dmutex.spi.Attempt;
 import io.dmutex.spi.Backend;
@@ -34,7 +35,7 @@ final class Replica {
   private static final class NoLock implements Backend {
     @Override
     public Attempt request(LockRequest request, LockListener listener) {
-      listener.granted(1, System.nanoTime() + Long.MAX_VALUE / 4);
+      listener.granted(1, System.nanoTime() + Waits.FOR_EVER);
       return () -> CompletableFuture.completedFuture(Attempt.Ending.ENDED);
     }
 

@@ -7,6 +7,7 @@ import static java.util.concurrent.CompletableFuture.supplyAsync;
 import io.dmutex.MutexInfo;
 import io.dmutex.internal.MutexClients;
 import io.dmutex.internal.concurrent.SerialExecutor;
+import io.dmutex.internal.concurrent.Waits;
 import io.dmutex.spi.Attempt;
 import io.dmutex.spi.Backend;
 import io.dmutex.spi.BackendAdmin;
@@ -30,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 /** The memory backend, with outages: while it is down, requests and releases are held back. */
 public final class FakeServer implements AutoCloseable {
   private static final Map<String, FakeServer> OPEN = new ConcurrentHashMap<>();
-  private static final long NO_EXPIRY = Long.MAX_VALUE / 4;
+  private static final long NO_EXPIRY = Waits.FOR_EVER;
 
   private final String name = UUID.randomUUID().toString();
   private final Backend locks = MutexClients.openBackend("memory://" + name);

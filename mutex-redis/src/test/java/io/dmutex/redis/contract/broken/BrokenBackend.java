@@ -74,6 +74,11 @@ final class BrokenBackend implements Backend, BackendAdmin {
   }
 
   @Override
+  public CompletableFuture<List<MutexInfo>> holders(String name) {
+    return real.admin().holders(stored(name));
+  }
+
+  @Override
   public CompletableFuture<List<MutexInfo>> list(String prefix, int limit, Runnable onProgress) {
     return real.admin().list(prefix, limit, onProgress);
   }
