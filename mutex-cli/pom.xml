@@ -140,6 +140,8 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
+          <!-- Unlike Surefire, Failsafe does not read this property by itself. -->
+          <skipTests>${skipTests}</skipTests>
           <systemPropertyVariables>
             <dmutex.version>${project.version}</dmutex.version>
           </systemPropertyVariables>
