@@ -38,7 +38,7 @@ final class Ensemble extends Servers<ZooKeeperServer> {
             Fault.ofServer(
                 "cut the holder's server off from the quorum",
                 scene -> isolate(serverOfHolder(scene)))),
-        SingleZooKeeper.emptyRestart("every server", ensemble::restartEmpty));
+        SingleZooKeeper.emptyRestart("every server", ensemble::restartEmpty, servers.get(0)));
   }
 
   @Override

@@ -18,11 +18,14 @@ final class SingleZooKeeper extends Servers<ZooKeeperServer> {
   }
 
   /** Every session is gone, and nothing is granted for a lease. */
-  static List<Fault> emptyRestart(String whom, Runnable restart) {
+  static List<Fault> emptyRestart(String whom, Runnable restart, ZooKeeperServer anyServer) {
     return Fault.alone(
             "restart " + whom + " empty",
             scene -> {
               restart.run();
+              // On a busy machine a new JVM says that it serves seconds before it can open a
+              // session. The wait cannot begin earlier than that, and this opens one.
+              anyServer.nodes();
               scene.withhold(1);
               return Fault.Repair.NONE;
             })
@@ -37,7 +40,7 @@ final class SingleZooKeeper extends Servers<ZooKeeperServer> {
             kill("the server", scene -> servers.get(0)),
             freeze("the server", scene -> servers.get(0)),
             cutFromWorkers("the server", scene -> servers.get(0))),
-        emptyRestart("the server", servers.get(0)::restartEmpty));
+        emptyRestart("the server", servers.get(0)::restartEmpty, servers.get(0)));
   }
 
   @Override
